@@ -1,0 +1,43 @@
+# Override any of these in conf/local/parameters.yml, or with --params names.train.epochs=3.
+names:
+  name: names # of the model, and of its folders under data/
+  source: null # your own folder, zip, CSV or TSV in place of the download
+  encoding: null # of `source`; null detects it
+  text_column: null # of a CSV or TSV; null looks for the usual names
+  label_column: null
+  seed: 0
+
+  normalise:
+    lowercase: true
+    max_length: 200 # characters; a longer text is dropped from training and gets no label
+
+  split: # percentages; training gets the rest
+    test: 10
+    validation: 10
+
+  model:
+    encoder: recurrent # recurrent, ngrams (a bag of n-grams) or both
+    cell: lstm # rnn, lstm or gru
+    bidirectional: true
+    layers: 1
+    hidden_size: 64 # in each direction
+    embedding: learned # learned or one_hot
+    embedding_size: 32
+    dropout: 0.2
+    ngram_order: 4 # the longest n-gram in the bag
+    language_models: true # join an n-gram language model for each label to the encoder
+    language_model_order: 6
+    remember_texts: true # favour the labels under which the training rows list a name
+    prior_strength: 0.8 # 1 takes the labels to be as common as in the corpus, 0 equally common
+
+  train:
+    epochs: 6
+    batch_size: 128 # at most: a small corpus gets smaller batches
+    learning_rate: 0.02 # at its peak
+    warmup: 0.1 # the share of the steps that lead up to the peak
+    weight_decay: 0.05
+    clip_norm: 1.0
+    device: auto # auto, cpu, cuda or mps
+    precision: auto # auto, fp32 or bf16
+    threads: 1 # 0 uses every core, which a model this small gains little from
+    checkpoint_seconds: 60 # within an epoch; the end of each epoch is always saved

@@ -1,0 +1,2 @@
+names:
+  source: ${bundled:names} # model-written: see inputs/README.md

@@ -1,0 +1,45 @@
+"""Kedro takes a project's own commands from this module: here, its `run`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+from kedro.framework.cli.project import run as kedro_run
+from kedro.framework.project import pipelines as registered
+
+from seqloom.commands.errors import plain_errors
+from seqloom.errors import SeqloomError, did_you_mean
+
+
+@click.group()
+def cli() -> None:
+    """seqloom's commands for Kedro."""
+
+
+@cli.command(params=kedro_run.params, context_settings={"help_option_names": ["-h", "--help"]})
+@click.pass_context
+def run(
+    context: click.Context, /, pipeline: str | None, pipelines: list[str], **options: Any
+) -> None:
+    """Run a pipeline: names (the default) or names_cells."""
+    # Passing --pipeline on as --pipelines spares users Kedro's deprecation warning.
+    names = [*pipelines, *([pipeline] if pipeline else [])]
+    with plain_errors(), _plain_selection_errors(names):
+        context.invoke(kedro_run, pipeline=None, pipelines=names, **options)
+
+
+@contextmanager
+def _plain_selection_errors(names: list[str]) -> Iterator[None]:
+    """Kedro raises a bare ValueError for a mistyped pipeline, node, tag or dataset."""
+    try:
+        yield
+    except ValueError as error:
+        if not str(error).startswith(("Failed to find the pipeline", "Pipeline ")):
+            raise
+        for name in set(names) - set(registered):
+            known = [other for other in registered if other != "__default__"]
+            raise SeqloomError(
+                f"There is no pipeline {name!r}. {did_you_mean(name, known)}"
+            ) from error
+        raise SeqloomError(str(error)) from error

@@ -1,0 +1,15 @@
+"""The entry point."""
+
+import click
+
+from seqloom.commands.classify import classify
+from seqloom.commands.init import init
+from seqloom.commands.run import run
+
+
+@click.group(
+    commands=[init, run, classify], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="seqloom")
+def main() -> None:
+    """Train sequence models from raw text, and use them."""

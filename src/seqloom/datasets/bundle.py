@@ -1,0 +1,54 @@
+"""The versioned model bundle."""
+
+import json
+import logging
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from kedro.io import AbstractVersionedDataset, Version
+from kedro.io.core import VersionNotFoundError
+from kedro_datasets._typing import JSONPreview
+
+from seqloom.storage.bundle import Bundle, read_bundle, versions, write_bundle
+
+logger = logging.getLogger(__name__)
+
+
+class BundleDataset(AbstractVersionedDataset[Bundle, Bundle]):
+    """Each version is a folder in `filepath`."""
+
+    versioned = True
+
+    def __init__(self, filepath: str, version: Version, metadata: dict[str, Any] | None = None):
+        super().__init__(PurePosixPath(filepath), version)
+        self.metadata = metadata
+
+    def load(self) -> Bundle:
+        return read_bundle(Path(self._get_load_path()))
+
+    def save(self, data: Bundle) -> None:
+        folder = Path(self._get_save_path())
+        write_bundle(folder, data)
+        logger.info("Model: %s", folder)
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview(json.dumps(self.load().manifest))
+
+    def resolve_load_version(self) -> str | None:
+        """The version asked for, else the one that this run saved, else the latest."""
+        if self._version and self._version.load:
+            return str(self._version.load)
+        stored = [folder.name for folder in versions(Path(self._filepath))]
+        if not stored:
+            raise VersionNotFoundError(f"There is no model in {self._filepath} yet.")
+        own = self.resolve_save_version()
+        return own if own in stored else stored[-1]
+
+    def _get_versioned_path(self, version: str) -> PurePosixPath:
+        return super()._get_versioned_path(version).parent
+
+    def _exists(self) -> bool:
+        return Path(self._get_load_path()).exists()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": str(self._filepath), "version": self._version}

@@ -1,0 +1,133 @@
+"""Datasets that are one file. Unlike Kedro's own, a save that fails leaves the old file whole."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import pandas as pd
+from kedro.io import AbstractDataset
+from kedro_datasets._typing import HTMLPreview, JSONPreview, TablePreview
+
+from seqloom.errors import SeqloomError
+from seqloom.parameters import ClassificationParameters
+from seqloom.storage.arrays import Arrays, read_arrays, write_arrays
+from seqloom.storage.atomic import write_atomically
+from seqloom.storage.checkpoint import Checkpoint
+
+logger = logging.getLogger(__name__)
+
+Saved = TypeVar("Saved")
+Loaded = TypeVar("Loaded")
+
+
+class FileDataset(AbstractDataset[Saved, Loaded], Generic[Saved, Loaded]):
+    def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
+        self._path = Path(filepath)
+        self.metadata = metadata
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self._path.as_posix()}
+
+    def _exists(self) -> bool:
+        return self._path.exists()
+
+    def _written(self) -> Path:
+        if not self._path.exists():
+            raise SeqloomError(f"{self._path} is not there yet. Run the whole pipeline first.")
+        return self._path
+
+
+class TableDataset(FileDataset[pd.DataFrame, pd.DataFrame]):
+    """Parquet, which keeps the surnames NA and Null."""
+
+    def load(self) -> pd.DataFrame:
+        return pd.read_parquet(self._written())
+
+    def save(self, data: pd.DataFrame) -> None:
+        write_atomically(self._path, data.to_parquet(index=False))
+
+    def preview(self, nrows: int = 20) -> TablePreview:
+        table = self.load()
+        spread = table.iloc[:: max(1, len(table) // nrows)].head(nrows)
+        return TablePreview(json.loads(spread.to_json(orient="split", double_precision=3)))
+
+
+class JSONDataset(FileDataset[dict[str, Any], dict[str, Any]]):
+    def load(self) -> dict[str, Any]:
+        return dict(json.loads(self._written().read_bytes()))
+
+    def save(self, data: dict[str, Any]) -> None:
+        text = json.dumps(data, ensure_ascii=False, indent=2, allow_nan=False)
+        write_atomically(self._path, text.encode())
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview(json.dumps(self.load()))
+
+
+class ParametersDataset(FileDataset[ClassificationParameters, ClassificationParameters]):
+    def load(self) -> ClassificationParameters:
+        return ClassificationParameters.model_validate_json(self._written().read_bytes())
+
+    def save(self, data: ClassificationParameters) -> None:
+        write_atomically(self._path, data.model_dump_json(indent=2).encode())
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview(self.load().model_dump_json())
+
+
+class ReportDataset(FileDataset[str, str]):
+    def load(self) -> str:
+        return self._written().read_text(encoding="utf-8")
+
+    def save(self, data: str) -> None:
+        write_atomically(self._path, data.encode())
+        logger.info("Report: %s", self._path)
+
+    def preview(self) -> HTMLPreview:
+        return HTMLPreview(self.load())
+
+
+class ArraysDataset(FileDataset[Arrays, Arrays]):
+    def load(self) -> Arrays:
+        return read_arrays(self._written())
+
+    def save(self, data: Arrays) -> None:
+        write_arrays(self._path, data)
+
+    def preview(self) -> JSONPreview:
+        return _preview_arrays(self.load())
+
+
+class CheckpointDataset(FileDataset[Checkpoint, Checkpoint | None]):
+    """With `optional`, a checkpoint that is missing or unreadable loads as None."""
+
+    def __init__(
+        self, filepath: str, optional: bool = False, metadata: dict[str, Any] | None = None
+    ) -> None:
+        super().__init__(filepath, metadata)
+        self._optional = optional
+
+    def load(self) -> Checkpoint | None:
+        try:
+            return Checkpoint.from_stored(read_arrays(self._written()))
+        except SeqloomError as error:
+            if not self._optional:
+                raise
+            if self._exists():
+                logger.warning("Training from scratch. %s", error)
+            return None
+
+    def save(self, data: Checkpoint) -> None:
+        write_arrays(self._path, data.to_stored())
+
+    def preview(self) -> JSONPreview:
+        return _preview_arrays(read_arrays(self._written()))
+
+
+def _preview_arrays(stored: Arrays) -> JSONPreview:
+    arrays = {
+        name: f"{array.dtype}{list(array.shape)}: {array.ravel()[:8]}"
+        for name, array in sorted(stored.arrays.items())
+    }
+    return JSONPreview(json.dumps(stored.document | {"arrays": arrays}))

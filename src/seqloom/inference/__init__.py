@@ -1,0 +1,1 @@
+"""Loaded models: the Python API and the commands both call these."""

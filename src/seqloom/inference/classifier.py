@@ -1,0 +1,166 @@
+"""A trained text classifier, ready to answer."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NotRequired, Self, TypedDict, overload
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from seqloom.errors import SeqloomError
+from seqloom.inference.priors import Priors, log_priors
+from seqloom.models.ensemble import Ensemble
+from seqloom.models.memory import Memory, favour_listed
+from seqloom.models.weights import get_weights, set_weights
+from seqloom.parameters import ClassifierParameters, NormaliseParameters
+from seqloom.storage.arrays import under
+from seqloom.storage.bundle import Bundle
+from seqloom.text.features import Vocabulary
+from seqloom.text.normalise import normalise, unusable_because
+
+KIND = "classifier"
+UNSEEN_SCRIPT = "letters that the model never saw"
+_TEXTS_AT_ONCE = 8192
+
+
+class LabelProbability(TypedDict):
+    label: str
+    probability: float
+
+
+class Classification(TypedDict):
+    """`labels` is best first. Where no answer is honest it is empty, and `reason` says why."""
+
+    text: str
+    labels: list[LabelProbability]
+    reason: NotRequired[str]
+
+
+@dataclass(frozen=True, repr=False)
+class TextClassifier:
+    normalisation: NormaliseParameters
+    settings: ClassifierParameters
+    vocabulary: Vocabulary
+    ensemble: Ensemble
+    memory: Memory
+    manifest: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        name, version = self.manifest.get("name"), self.manifest.get("version")
+        return f"<TextClassifier {name} {version}, {len(self.labels)} labels>"
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self.vocabulary.labels)
+
+    @overload
+    def classify(
+        self, texts: str, top: int = 3, priors: Priors | None = None
+    ) -> Classification: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def classify(
+        self, texts: Iterable[str], top: int = 3, priors: Priors | None = None
+    ) -> list[Classification]: ...
+
+    def classify(
+        self, texts: str | Iterable[str], top: int = 3, priors: Priors | None = None
+    ) -> Classification | list[Classification]:
+        """The `top` likeliest labels of one text, or of each of several.
+
+        `priors` says how common each label is among your texts: "uniform", "corpus", or weights
+        such as `{"English": 5, "French": 2, "*": 1}`. A label with no weight is ruled out.
+        """
+        if isinstance(texts, str):
+            return self.classify([texts], top, priors)[0]
+        if top < 1:
+            raise SeqloomError(f"top must be 1 or more, not {top}.")
+        labels = self.vocabulary.labels
+        results: list[Classification] = []
+        for chunk in _chunks(texts):
+            scores, reasons = self._scores(chunk, priors)
+            best = scores.topk(min(top, int(scores[0].isfinite().sum()))).indices
+            probabilities = scores.softmax(dim=1).gather(1, best).double().round(decimals=6)
+            for text, reason, ids, values in zip(
+                chunk, reasons, best.tolist(), probabilities.tolist(), strict=True
+            ):
+                if reason:
+                    results.append({"text": text, "labels": [], "reason": reason})
+                else:
+                    ranked: list[LabelProbability] = [
+                        {"label": labels[i], "probability": p}
+                        for i, p in zip(ids, values, strict=True)
+                    ]
+                    results.append({"text": text, "labels": ranked})
+        return results
+
+    def probabilities(
+        self, texts: Iterable[str], priors: Priors | None = None
+    ) -> NDArray[np.float32]:
+        """[texts, labels], in the order of `labels`. A text with no honest answer gets all zeros."""
+        parts = [np.zeros((0, len(self.labels)), dtype=np.float32)]
+        for chunk in _chunks([texts] if isinstance(texts, str) else texts):
+            scores, reasons = self._scores(chunk, priors)
+            parts.append(scores.softmax(dim=1).numpy() * np.array([[not r] for r in reasons]))
+        return np.concatenate(parts)
+
+    def _scores(
+        self, texts: list[str], priors: Priors | None
+    ) -> tuple[torch.Tensor, list[str | None]]:
+        """[texts, labels] log-probabilities up to a constant, and why any text has no answer."""
+        lowercase, max_length = self.normalisation.lowercase, self.normalisation.max_length
+        clean = [normalise(text, lowercase) for text in texts]
+        reasons = [unusable_because(text, max_length) for text in clean]
+        clean = ["" if reason else text for text, reason in zip(clean, reasons, strict=True)]
+        letters, known = self.vocabulary.letters.count_letters(clean)
+        for row in np.flatnonzero(2 * known < letters):
+            reasons[row] = UNSEEN_SCRIPT
+
+        log_shares = self.ensemble.log_shares
+        scores = self.ensemble(self.vocabulary.encode(clean))
+        favour_listed(scores, clean, self.memory, log_shares)
+        if priors is None:
+            return scores + self.settings.prior_strength * log_shares, reasons
+        return scores + torch.from_numpy(
+            log_priors(priors, self.labels, log_shares.numpy())
+        ), reasons
+
+    def to_bundle(self) -> Bundle:
+        vocabulary, indexes = self.vocabulary.to_stored()
+        model = {
+            "normalise": self.normalisation.model_dump(),
+            "settings": self.settings.model_dump(),
+            "vocabulary": vocabulary,
+            "memory": self.memory,
+        }
+        weights = {f"ensemble.{name}": a for name, a in get_weights(self.ensemble).items()}
+        return Bundle({"kind": KIND} | self.manifest, model, weights | indexes)
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> Self:
+        if (kind := bundle.manifest.get("kind")) != KIND:
+            raise SeqloomError(f"This bundle holds a model of the kind {kind!r}, not a classifier.")
+        settings = ClassifierParameters(**bundle.model["settings"])
+        vocabulary = Vocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
+        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+            ensemble = Ensemble(settings, vocabulary)
+        set_weights(ensemble, under("ensemble.", bundle.weights))
+        normalisation = NormaliseParameters(**bundle.model["normalise"])
+        return cls(
+            normalisation, settings, vocabulary, ensemble, bundle.model["memory"], bundle.manifest
+        )
+
+
+def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    remaining = iter(texts)
+    while chunk := list(islice(remaining, _TEXTS_AT_ONCE)):
+        yield [text if isinstance(text, str) else _missing_value(text) for text in chunk]
+
+
+def _missing_value(value: object) -> str:
+    """None, NaN and pandas' NA are blank cells. They must not be read as the names None and Nan."""
+    if str(value) in ("None", "nan", "<NA>"):
+        return ""
+    raise SeqloomError(f"Texts must be strings, not {type(value).__name__}: {value!r}.")

@@ -1,0 +1,52 @@
+"""Users' own class priors."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seqloom.errors import SeqloomError, did_you_mean
+
+Priors = str | Mapping[str, float]
+OTHERS = "*"
+
+
+def log_priors(
+    priors: Priors, labels: Sequence[str], log_shares: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    """[labels], up to a constant, from "uniform", "corpus", a mapping, or "English=3,*=1"."""
+    if priors == "corpus":
+        return log_shares
+    if priors == "uniform":
+        return np.zeros_like(log_shares)
+    weights = _parse(priors) if isinstance(priors, str) else priors
+    for label, weight in weights.items():
+        if label != OTHERS and label not in labels:
+            raise SeqloomError(
+                f"Priors: there is no label {label!r}. {did_you_mean(label, labels)}"
+            )
+        if not isinstance(weight, int | float | np.number) or not 0 <= weight < math.inf:
+            raise SeqloomError(f"Priors: {label} needs a number of 0 or more, not {weight!r}.")
+    values = np.array([weights.get(label, weights.get(OTHERS, 0)) for label in labels], dtype=float)
+    if not values.any():
+        raise SeqloomError("Priors: at least one label needs a weight above 0.")
+    with np.errstate(divide="ignore"):
+        logs: NDArray[np.float32] = np.log(values / values.max()).astype(np.float32)
+    return logs
+
+
+def _parse(text: str) -> dict[str, float]:
+    weights = {}
+    for item in text.split(","):
+        label, _, weight = (part.strip() for part in item.rpartition("="))
+        if label in weights:
+            raise SeqloomError(f"Priors: {label} is given twice.")
+        try:
+            weights[label] = float(weight)
+        except ValueError:
+            raise SeqloomError(
+                f"Priors: cannot read {item!r}. Give uniform, corpus, or weights such as "
+                "'English=5,French=2,*=1'."
+            ) from None
+    return weights

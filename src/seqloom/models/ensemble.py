@@ -1,0 +1,40 @@
+"""The whole classifier: the network and the language models, weighed into one score."""
+
+import torch
+from torch import Tensor, nn
+
+from seqloom.models.classifier import ClassifierNetwork
+from seqloom.models.language_model import log_likelihood
+from seqloom.parameters import ClassifierParameters
+from seqloom.text.features import Features, Vocabulary
+
+
+class Ensemble(nn.Module):
+    log_shares: Tensor  # [labels]: of the training rows
+    weights: Tensor  # [members + 1]: the last one is for `log_shares`
+
+    def __init__(self, model: ClassifierParameters, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        labels = len(vocabulary.labels)
+        self.network = ClassifierNetwork(model, vocabulary)
+        self.views = vocabulary.language_model_views
+        self.language_models = nn.Module()
+        for view in self.views:
+            table = torch.empty(len(vocabulary.indexes[view]), labels)
+            self.language_models.register_buffer(view, table)
+        self.member_names = [*self.network.members, *(f"{v} language model" for v in self.views)]
+        self.register_buffer("log_shares", torch.zeros(labels))
+        self.register_buffer("weights", torch.ones(len(self.member_names) + 1))
+
+    def member_scores(self, features: Features) -> Tensor:
+        """[rows, labels, members + 1], with the log of each label's share last."""
+        network = self.network.predict(features)
+        counted = [
+            log_likelihood(self.language_models.get_buffer(v), features[v]) for v in self.views
+        ]
+        others = torch.stack([*counted, self.log_shares.expand(len(network), -1)], dim=-1)
+        return torch.cat([network, others], dim=-1)
+
+    def forward(self, features: Features) -> Tensor:
+        """[rows, labels]: calibrated log-likelihoods. Add a log prior and take the softmax."""
+        return self.member_scores(features) @ self.weights - self.log_shares

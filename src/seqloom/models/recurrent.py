@@ -1,0 +1,57 @@
+"""The recurrent encoder."""
+
+import torch
+from torch import Tensor, nn
+
+from seqloom.parameters import Cell
+
+_CELLS: dict[Cell, type[nn.RNN | nn.LSTM | nn.GRU]] = {
+    "rnn": nn.RNN,
+    "lstm": nn.LSTM,
+    "gru": nn.GRU,
+}
+
+
+class RecurrentEncoder(nn.Module):
+    """Stacked RNN, LSTM or GRU layers whose states never depend on padding.
+
+    The backward direction reads each row reversed within its own length, so padding comes last
+    both ways. Packed sequences would do the same, but miss torch's fused CPU kernel.
+    """
+
+    def __init__(
+        self,
+        cell: Cell,
+        input_size: int,
+        hidden_size: int,
+        layers: int,
+        bidirectional: bool,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.output_size = hidden_size * (2 if bidirectional else 1)
+        input_sizes = [input_size] + [self.output_size] * (layers - 1)
+        self.ahead = nn.ModuleList(_CELLS[cell](size, hidden_size) for size in input_sizes)
+        self.back = nn.ModuleList(
+            _CELLS[cell](size, hidden_size) for size in input_sizes if bidirectional
+        )
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """[time, batch, input] -> [time, batch, output]. States on padding mean nothing."""
+        steps, batch = inputs.shape[:2]
+        time = torch.arange(steps, device=inputs.device)[:, None]
+        mirrored = torch.where(time < lengths, lengths - 1 - time, time)  # [time, batch]
+        places = (mirrored * batch + torch.arange(batch, device=inputs.device)).flatten()
+
+        def reverse(sequence: Tensor) -> Tensor:
+            return sequence.flatten(0, 1).index_select(0, places).view(steps, batch, -1)
+
+        for depth, ahead in enumerate(self.ahead):
+            if depth:
+                inputs = self.dropout(inputs)
+            states = ahead(inputs)[0]
+            if self.back:
+                states = torch.cat([states, reverse(self.back[depth](reverse(inputs))[0])], dim=-1)
+            inputs = states
+        return inputs

@@ -1,0 +1,1 @@
+"""Kedro wiring. No model or algorithm lives here."""

@@ -1,0 +1,142 @@
+"""Each node adapts catalog datasets to one call into the package."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from seqloom.errors import SeqloomError
+from seqloom.inference import evaluation
+from seqloom.inference.classifier import TextClassifier
+from seqloom.models.language_model import fit_language_models
+from seqloom.models.memory import remember
+from seqloom.parameters import ClassificationParameters
+from seqloom.storage.arrays import Arrays
+from seqloom.storage.bundle import Bundle
+from seqloom.storage.checkpoint import Checkpoint
+from seqloom.text.corpus import clean_rows, split_rows
+from seqloom.text.features import Vocabulary
+from seqloom.text.split import PARTS, TRAIN, VALIDATION
+from seqloom.training import loop, provenance
+from seqloom.training.calibration import build_ensemble
+from seqloom.training.classification import ClassificationTask, Examples, TrainingData
+
+logger = logging.getLogger(__name__)
+
+
+def keep_rows_as_read(source: pd.DataFrame) -> pd.DataFrame:
+    """Loading the source downloads and reads it. This stores what was read, for all later steps."""
+    return source
+
+
+def normalise(
+    raw: pd.DataFrame, parameters: ClassificationParameters
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return clean_rows(raw, parameters.normalise)
+
+
+def split(rows: pd.DataFrame, parameters: ClassificationParameters) -> pd.DataFrame:
+    return split_rows(rows, parameters.split)
+
+
+def build_vocabulary(rows: pd.DataFrame, parameters: ClassificationParameters) -> Arrays:
+    return Arrays(*Vocabulary.fit(*_texts_and_labels(rows, TRAIN), parameters.model).to_stored())
+
+
+def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
+    vocabulary = Vocabulary.from_stored(*stored_vocabulary)
+    known = rows[rows["label"].isin(vocabulary.labels)]
+    parts = [_texts_and_labels(known, part) for part in (TRAIN, VALIDATION)]
+    examples = [Examples(vocabulary.encode(texts), vocabulary.label_ids(y)) for texts, y in parts]
+    return TrainingData(*examples).to_stored()
+
+
+def count_ngrams(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
+    vocabulary = Vocabulary.from_stored(*stored_vocabulary)
+    texts, labels = _texts_and_labels(rows, TRAIN)
+    tables = {
+        view: fit_language_models(
+            vocabulary.indexes[view],
+            vocabulary.alphabets[view].encode(texts),
+            vocabulary.label_ids(labels),
+            len(vocabulary.labels),
+        ).numpy()
+        for view in vocabulary.language_model_views
+    }
+    return Arrays({}, tables)
+
+
+def train_network(
+    features: Arrays,
+    vocabulary: Arrays,
+    previous: Checkpoint | None,
+    parameters: ClassificationParameters,
+) -> Iterator[Checkpoint]:
+    """Kedro saves each checkpoint as it is yielded."""
+    data, known = TrainingData.from_stored(features), Vocabulary.from_stored(*vocabulary)
+    yield from loop.train(
+        lambda: ClassificationTask(parameters.model, known, data),
+        parameters.train,
+        parameters.seed,
+        previous,
+    )
+
+
+def calibrate(
+    checkpoint: Checkpoint,
+    language_models: Arrays,
+    features: Arrays,
+    stored_vocabulary: Arrays,
+    rows: pd.DataFrame,
+    parameters: ClassificationParameters,
+) -> Bundle:
+    model, vocabulary = parameters.model, Vocabulary.from_stored(*stored_vocabulary)
+    data = TrainingData.from_stored(features)
+    task = ClassificationTask(model, vocabulary, data)
+    expected = loop.fingerprint(task, parameters.train, parameters.seed)
+    if not checkpoint.finished or checkpoint.fingerprint != expected:
+        raise SeqloomError(
+            "The checkpoint is unfinished, or is of other data or parameters. "
+            "Run the whole pipeline."
+        )
+    ensemble = build_ensemble(
+        model, vocabulary, data, checkpoint.best_weights, language_models.arrays
+    )
+    texts, _ = _texts_and_labels(rows, TRAIN)
+    memory = remember(texts, data.train.labels) if model.remember_texts else {}
+    manifest = provenance.manifest(parameters, rows, checkpoint, task.model)
+    return TextClassifier(
+        parameters.normalise, model, vocabulary, ensemble, memory, manifest
+    ).to_bundle()
+
+
+def evaluate(
+    bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    manifest = bundle.manifest
+    if manifest["data"]["sha256"] != provenance.digest_rows(rows):
+        raise SeqloomError(
+            "The model was trained on other rows than those now split, so these test rows may "
+            "have been in its training. Run the whole pipeline."
+        )
+    scores, predictions = evaluation.evaluate(TextClassifier.from_bundle(bundle), rows)
+    summary = {
+        "model": manifest["name"],
+        "version": manifest.get("version"),
+        "seed": manifest["seed"],
+        "data": manifest["data"]["source"],
+        "resumed_from_step": manifest["training"]["resumed_from_step"],
+        "rows": {"read": len(rows) + len(dropped)}
+        | {part: int((rows["part"] == part).sum()) for part in PARTS}
+        | {"dropped": dropped["reason"].value_counts().to_dict()},
+    }
+    logger.info(
+        "  test accuracy %(accuracy).3f, macro-F1 %(macro_f1).3f, top 3 %(top3).3f", scores["test"]
+    )
+    return summary | scores | {"training": manifest["training"]}, predictions
+
+
+def _texts_and_labels(rows: pd.DataFrame, part: str) -> tuple[list[str], list[str]]:
+    chosen = rows[rows["part"] == part]
+    return chosen["normalised"].tolist(), chosen["label"].tolist()

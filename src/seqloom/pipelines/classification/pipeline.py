@@ -1,0 +1,84 @@
+"""The stages of a text classifier, wired. `parameters` is the name of a catalog entry."""
+
+from kedro.pipeline import Node, Pipeline
+
+from seqloom.pipelines.classification import nodes
+from seqloom.reports.classification import classifier_report
+
+
+def reading(parameters: str) -> Pipeline:
+    return Pipeline(
+        [
+            Node(nodes.keep_rows_as_read, "source", "raw_rows", name="download"),
+            Node(
+                nodes.normalise,
+                ["raw_rows", parameters],
+                ["clean_rows", "dropped_rows"],
+                name="normalise",
+            ),
+            Node(nodes.split, ["clean_rows", parameters], "split_rows", name="split"),
+        ],
+        tags="prepare",
+    )
+
+
+def modelling(parameters: str) -> Pipeline:
+    """From split rows to metrics."""
+    return Pipeline(
+        [
+            Node(
+                nodes.build_vocabulary,
+                ["split_rows", parameters],
+                "vocabulary",
+                name="build_vocabulary",
+                tags="prepare",
+            ),
+            Node(
+                nodes.encode_features,
+                ["split_rows", "vocabulary"],
+                "features",
+                name="encode_features",
+                tags="prepare",
+            ),
+            Node(
+                nodes.count_ngrams,
+                ["split_rows", "vocabulary"],
+                "language_models",
+                name="count_ngrams",
+                tags="train",
+            ),
+            Node(
+                nodes.train_network,
+                ["features", "vocabulary", "previous_checkpoint", parameters],
+                "checkpoint",
+                name="train",
+                tags="train",
+            ),
+            Node(
+                nodes.calibrate,
+                [
+                    "checkpoint",
+                    "language_models",
+                    "features",
+                    "vocabulary",
+                    "split_rows",
+                    parameters,
+                ],
+                "model",
+                name="calibrate",
+                tags="train",
+            ),
+            Node(
+                nodes.evaluate,
+                ["model", "split_rows", "dropped_rows"],
+                ["metrics", "predictions"],
+                name="evaluate",
+                tags="report",
+            ),
+        ]
+    )
+
+
+def reporting() -> Pipeline:
+    inputs = ["metrics", "predictions", "dropped_rows"]
+    return Pipeline([Node(classifier_report, inputs, "report", name="write_report")], tags="report")

@@ -1,0 +1,83 @@
+"""Kedro's configuration, laid over the defaults that ship with seqloom, and checked."""
+
+from contextlib import suppress
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import yaml
+from kedro.config import MissingConfigException, OmegaConfigLoader
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from seqloom.errors import SeqloomError
+from seqloom.layout import data_folder, packaged_conf
+from seqloom.parameters import validate_parameters
+
+
+class ProjectConfig(OmegaConfigLoader):
+    """Reads, each over the last: packaged base, project base, packaged env, project env, --params.
+
+    So a project folder needs only what it changes, and keeps working when a release adds to the
+    catalog or the parameters. In the files, `${data:}` is the data folder, `${bundled:NAME}` a
+    sample input, `${param:KEY}` a parameter, and `${path:KEY}` one with its `~` expanded.
+    """
+
+    def __init__(self, conf_source: str, env: str | None = None, **options: Any) -> None:
+        self._run_env = env or options["default_run_env"]
+        self._sources = list(dict.fromkeys([packaged_conf(), Path(conf_source).resolve()]))
+        if env and not any((source / env).is_dir() for source in self._sources):
+            raise SeqloomError(
+                f"There is no environment {env!r}: {conf_source} has no such folder."
+            )
+        super().__init__(conf_source, env, **options)
+        resolvers = {
+            "data": lambda *_: data_folder(env),
+            "param": self._parameter,
+            "path": lambda key: (path := self._parameter(key)) and str(Path(path).expanduser()),
+            "bundled": lambda name: (packaged_conf() / "sample" / "inputs" / name).as_posix(),
+        }
+        for name, resolver in resolvers.items():
+            OmegaConf.register_new_resolver(name, resolver, replace=True)
+        # Now, so that a mistake stops the run before torch is even imported.
+        self["parameters"] = self._layered("parameters")
+        validate_parameters(self["parameters"])
+
+    def __getitem__(self, key: str) -> dict[str, Any]:
+        if key in self:
+            return super().__getitem__(key)
+        return self._layered(key)
+
+    def _parameter(self, key: str) -> Any:
+        return reduce(dict.__getitem__, key.split("."), self["parameters"])
+
+    def _layered(self, key: str) -> dict[str, Any]:
+        config: dict[str, Any] = {}
+        for env in (self.base_env, self._run_env):
+            for source in self._sources:
+                layer = self._read_layer(source / env, key)
+                # A catalog entry is replaced whole, since its keys depend on its type.
+                config = config | layer if key == "catalog" else _merged(config, layer)
+        return _merged(config, self.runtime_params or {}) if key == "parameters" else config
+
+    def _read_layer(self, folder: Path, key: str) -> dict[str, Any]:
+        try:
+            with suppress(MissingConfigException):
+                patterns = self.config_patterns[key]
+                return dict(
+                    self.load_and_merge_dir_config(
+                        str(folder), patterns, key, set(), key == "credentials"
+                    )
+                )
+        except (yaml.YAMLError, OmegaConfBaseException, ValueError) as error:
+            raise SeqloomError(f"Cannot read the {key} in {folder}: {error}") from error
+        return {}
+
+
+def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    return under | {
+        key: _merged(under[key], value)
+        if isinstance(value, dict) and isinstance(under.get(key), dict)
+        else value
+        for key, value in over.items()
+    }

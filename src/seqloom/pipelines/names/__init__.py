@@ -1,0 +1,1 @@
+"""Which language a surname comes from."""

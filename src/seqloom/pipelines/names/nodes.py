@@ -1,0 +1,25 @@
+"""The nodes that only the comparison of cells needs."""
+
+from typing import Any
+
+from seqloom.parameters import Cell, ClassificationParameters
+
+
+def only_cell(parameters: ClassificationParameters, cell: Cell) -> ClassificationParameters:
+    """The same run with one recurrent encoder alone: other members would hide its differences."""
+    alone = {
+        "cell": cell,
+        "encoder": "recurrent",
+        "language_models": False,
+        "remember_texts": False,
+    }
+    model = parameters.model.model_copy(update=alone)
+    return parameters.model_copy(update={"name": f"{parameters.name}_cells_{cell}", "model": model})
+
+
+def collect_runs(**runs: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "data": next(iter(runs.values()))["data"],
+        "resumed_from_step": max(run["resumed_from_step"] for run in runs.values()),
+        "runs": {cell.upper(): run for cell, run in runs.items()},
+    }

@@ -1,0 +1,156 @@
+"""The reports of a classifier, and of several compared."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from seqloom.reports import plots
+from seqloom.reports.page import Section, Table, render_page
+
+_SHOWN_ROWS = 25
+_SHOWN_LABELS = 30
+_SCORES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "top3": "top 3"}
+
+
+def classifier_report(
+    metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd.DataFrame
+) -> str:
+    training = metrics["training"]
+    scores = {
+        "this model, test": metrics["test"],
+        "majority baseline, test": metrics["majority_baseline"],
+        "this model, validation": metrics["validation"],
+    }
+    sections = [
+        Section(
+            "Scores",
+            "95% confidence intervals are in brackets. The baseline always answers with the "
+            "commonest training labels. Tune on validation; test is for reporting.",
+            [_score_table(scores)],
+        ),
+        Section(
+            "Each label",
+            "On the test rows. A score from a handful of rows says little.",
+            [[{"label": label} | row for label, row in metrics["labels"].items()]],
+        ),
+        _confusion_section(metrics["confusion"]),
+        Section(
+            "Loss and accuracy",
+            f"Of the trained network alone. Epoch {training['best_epoch']} had the lowest "
+            "validation loss, and is the one kept. The table has each member of the model by "
+            "itself on the validation rows, and its weight in the whole.",
+            [[{"member": name} | row for name, row in metrics["members"].items()]],
+            plots.curves({metrics["model"]: training["history"]}),
+        ),
+        Section(
+            "Calibration",
+            "Test rows, grouped by the probability of their best label. On the dashed line, "
+            "answers given 0.8 are right 80% of the time. The mean distance from it is "
+            f"{metrics['test']['calibration_error']:.3f}.",
+            picture=plots.reliability(metrics["calibration"]),
+        ),
+        _mistakes_section(predictions),
+        _dropped_section(metrics["rows"], dropped),
+    ]
+    return render_page(f"seqloom: {metrics['model']}", _origin(metrics), sections)
+
+
+def comparison_report(metrics: dict[str, Any]) -> str:
+    runs = metrics["runs"]
+    costs = [
+        {
+            "model": name,
+            "trained weights": run["training"]["weights"],
+            "seconds": f"{run['training']['seconds']:.1f}",
+            "best epoch": run["training"]["best_epoch"],
+        }
+        for name, run in runs.items()
+    ]
+    sections = [
+        Section(
+            "Curves",
+            "Each recurrent encoder alone, with the same rows, sizes, schedule and seed.",
+            [costs],
+            plots.curves({name: run["training"]["history"] for name, run in runs.items()}),
+        ),
+        *(
+            Section(
+                f"Scores on {part}",
+                f"{use} 95% confidence intervals are in brackets.",
+                [_score_table({name: run[part] for name, run in runs.items()})],
+            )
+            for part, use in (("validation", "Choose by these."), ("test", "Report these."))
+        ),
+    ]
+    return render_page(f"seqloom: {', '.join(runs)}", f"Data: {metrics['data']}.", sections)
+
+
+def _origin(metrics: dict[str, Any]) -> str:
+    return f"Version {metrics['version']}, seed {metrics['seed']}. Data: {metrics['data']}."
+
+
+def _score_table(scores: Mapping[str, Mapping[str, Any]]) -> Table:
+    return [
+        {"": name, "rows": row["rows"]}
+        | {
+            heading: "{:.3f} ({:.3f}–{:.3f})".format(row[key], *row["intervals"][key])
+            for key, heading in _SCORES.items()
+        }
+        for name, row in scores.items()
+    ]
+
+
+def _confusion_section(confusion: dict[str, Any]) -> Section:
+    labels = confusion["labels"]
+    counts = pd.DataFrame(confusion["counts"], index=labels, columns=[*labels, "(no answer)"])
+    note = "Test rows. The colour is the share of the true label's rows."
+    shown = counts.index.isin(counts.sum(axis=1).nlargest(_SHOWN_LABELS).index)
+    if not shown.all():
+        note += f" These are the {_SHOWN_LABELS} commonest labels; metrics.json has them all."
+    counts = counts.loc[shown, [*shown, counts.iloc[:, -1].any()]]
+    counts = counts.rename(index=_shortened, columns=_shortened)
+    return Section("Confusion matrix", note, picture=plots.confusion_matrix(counts))
+
+
+def _shortened(label: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in label)
+    return printable if len(printable) <= 20 else printable[:19] + "…"
+
+
+def _mistakes_section(predictions: pd.DataFrame) -> Section:
+    test = predictions[predictions["part"] == "test"]
+    wrong = test[test["label"] != test["first"]].nlargest(_SHOWN_ROWS, "probability")
+    listed = set(zip(test["text"], test["label"], strict=True))
+    rows = [
+        {
+            "text": row["text"],
+            "label": row["label"],
+            "predicted": row["first"],
+            "probability": row["probability"],
+            "": "listed under both" if (row["text"], row["first"]) in listed else "",
+        }
+        for row in wrong.to_dict("records")
+    ]
+    note = "The wrong test answers with the highest probability." if rows else "There were none."
+    return Section("Worst mistakes", note, [rows])
+
+
+def _dropped_section(rows: dict[str, Any], dropped: pd.DataFrame) -> Section:
+    examples = dropped.drop_duplicates(["reason", "text"]).groupby("reason").head(5)
+    examples = examples.assign(text=examples["text"].str.slice(0, 80)).sort_values(
+        "reason", kind="stable"
+    )
+    return Section(
+        "Rows dropped",
+        "Of {read:,} rows read, {train:,} went to training, {validation:,} to validation and "
+        "{test:,} to test. ".format(**rows)
+        + f"The other {len(dropped):,} are all in the dataset dropped_rows.",
+        [
+            [{"reason": reason, "rows": count} for reason, count in rows["dropped"].items()],
+            [
+                {str(key): value for key, value in row.items()}
+                for row in examples.to_dict("records")
+            ],
+        ],
+    )

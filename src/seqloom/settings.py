@@ -1,0 +1,16 @@
+"""Kedro's settings. It loads this file before any plugin."""
+
+import os
+import warnings
+
+from seqloom.pipelines.config import ProjectConfig
+from seqloom.pipelines.hooks import RunHooks
+
+os.environ["KEDRO_DISABLE_TELEMETRY"] = "true"
+# Kedro calls a function that omegaconf has deprecated; users can do nothing about it.
+warnings.filterwarnings("ignore", message=".*register_new_resolver")
+
+CONFIG_LOADER_CLASS = ProjectConfig
+CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "local"}
+DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry",)
+HOOKS = (RunHooks(),)

@@ -1,0 +1,1 @@
+"""All file and network I/O."""

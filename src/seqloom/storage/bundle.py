@@ -1,0 +1,87 @@
+"""The model bundle: one folder that holds all of a trained model."""
+
+import json
+import os
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.numpy import load
+
+from seqloom.errors import SeqloomError
+from seqloom.storage.arrays import NamedArrays, to_safetensors
+from seqloom.storage.atomic import replacing
+
+FORMAT_VERSION = 1
+MANIFEST, MODEL, WEIGHTS = "manifest.json", "model.json", "weights.safetensors"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    manifest: dict[str, Any]  # how the model was made
+    model: dict[str, Any]  # all that prediction needs besides arrays
+    weights: NamedArrays
+
+
+def write_bundle(folder: Path, bundle: Bundle) -> None:
+    files = {
+        MODEL: json.dumps(bundle.model, ensure_ascii=False, sort_keys=True).encode(),
+        WEIGHTS: to_safetensors(bundle.weights),
+    }
+    manifest = bundle.manifest | {
+        "format_version": FORMAT_VERSION,
+        "version": folder.name,
+        "sha256": {name: sha256(content).hexdigest() for name, content in files.items()},
+    }
+    files[MANIFEST] = json.dumps(manifest, ensure_ascii=False, indent=2).encode()
+    with replacing(folder) as draft:
+        draft.mkdir()
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
+
+
+def read_bundle(folder: Path) -> Bundle:
+    def checked(name: str) -> bytes:
+        content = (folder / name).read_bytes()
+        if sha256(content).hexdigest() != manifest["sha256"][name]:
+            raise ValueError(f"{name} does not match its checksum in {MANIFEST}")
+        return content
+
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise SeqloomError(
+                f"The bundle {folder} has format {manifest['format_version']}, and this release "
+                f"reads up to {FORMAT_VERSION}. Upgrade seqloom."
+            )
+        return Bundle(manifest, json.loads(checked(MODEL)), load(checked(WEIGHTS)))
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise SeqloomError(f"The bundle {folder} is damaged: {error}") from error
+
+
+def versions(model_folder: Path) -> list[Path]:
+    """A model's finished bundles, oldest first."""
+    found = (manifest.parent for manifest in model_folder.glob(f"*/{MANIFEST}"))
+    return sorted(folder for folder in found if not folder.name.startswith("."))
+
+
+def find_bundle(model: str | os.PathLike[str], models_folder: Path) -> Path:
+    """The bundle meant by a model's name, a bundle's path, or the path of a folder of versions."""
+    path = Path(model).expanduser()
+    is_name = isinstance(model, str) and path.name == model
+    for folder in [models_folder / model, path] if is_name else [path]:
+        if (folder / MANIFEST).is_file():
+            return folder
+        if stored := versions(folder):
+            return stored[-1]
+    if not is_name:
+        raise SeqloomError(f"{path} is not a model bundle: it has no {MANIFEST}.")
+    trained = [folder.name for folder in sorted(models_folder.glob("*")) if versions(folder)]
+    raise SeqloomError(
+        f"There is no model named {model!r} in {models_folder}"
+        + (f", which has: {', '.join(trained)}.\n" if trained else ".\n")
+        + "Train one with `seqloom run --pipeline=names`. "
+        "For the sample, add --env=sample both there and here."
+    )

@@ -1,0 +1,84 @@
+"""Labelled texts, from a table or from one text file for each label."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from seqloom.errors import SeqloomError
+from seqloom.storage.archive import read_members
+from seqloom.storage.lines import open_file, read_lines
+from seqloom.storage.tables import LABEL_COLUMNS, TEXT_COLUMNS, read_table
+
+MAX_ROWS = 5_000_000
+Row = tuple[str, str, str, int]  # text, label, file, line
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str | None = None
+    text_column: str | None = None
+    label_column: str | None = None
+
+
+def read_labelled(path: Path, options: ReadOptions) -> pd.DataFrame:
+    """Every row as it is written, empty ones too, with the file and line that it came from."""
+    if path.is_dir():
+        rows = _from_folder(path, options)
+    elif path.suffix.lower() == ".zip":
+        members = read_members(path, lambda names: _label_files(names, path))
+        rows = (row for name, file in members for row in _label_rows(name, file, options))
+    else:
+        rows = _from_table(path, options)
+    table = pd.DataFrame(islice(rows, MAX_ROWS + 1), columns=["text", "label", "file", "line"])
+    if len(table) > MAX_ROWS:
+        raise SeqloomError(f"{path} has more than {MAX_ROWS:,} rows.")
+    if table.empty:
+        raise SeqloomError(f"{path} has no rows.")
+    return table
+
+
+def _from_folder(folder: Path, options: ReadOptions) -> Iterator[Row]:
+    names = sorted(PurePosixPath(path.name) for path in folder.iterdir() if path.is_file())
+    for name in _label_files(names, folder):
+        with open_file(folder / name) as file:
+            yield from _label_rows(name, file, options)
+
+
+def _label_files(names: Iterable[PurePosixPath], source: Path) -> list[PurePosixPath]:
+    """The .txt files of the one folder that has several."""
+    folders: dict[PurePosixPath, list[PurePosixPath]] = {}
+    for name in names:
+        is_about_data = name.stem.lower() in ("readme", "license", "licence")
+        if name.suffix.lower() == ".txt" and not name.name.startswith(".") and not is_about_data:
+            folders.setdefault(name.parent, []).append(name)
+    candidates = [files for files in folders.values() if len(files) > 1]
+    if len(candidates) != 1:
+        raise SeqloomError(
+            f"{source} must have one folder with a .txt file for each of two or more labels, "
+            f"such as French.txt and German.txt. It has {len(candidates)} such folders."
+        )
+    return candidates[0]
+
+
+def _label_rows(
+    name: PurePosixPath, file: io.BufferedIOBase, options: ReadOptions
+) -> Iterator[Row]:
+    label, where = name.stem, str(name)
+    for number, line in enumerate(read_lines(file, where, options.encoding), start=1):
+        yield line, label, where, number
+
+
+def _from_table(path: Path, options: ReadOptions) -> Iterator[Row]:
+    wanted = [
+        [options.text_column] if options.text_column else TEXT_COLUMNS,
+        [options.label_column] if options.label_column else LABEL_COLUMNS,
+    ]
+    with open_file(path) as file:
+        table = read_table(read_lines(file, str(path), options.encoding), str(path), wanted)
+        text, label = table.columns
+        for number, cells in table.rows:
+            yield cells[text], cells[label].strip(), path.name, number

@@ -1,0 +1,87 @@
+"""From bytes to lines of text, for every reader."""
+
+import codecs
+import io
+import logging
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import chardet
+
+from seqloom.errors import SeqloomError
+
+logger = logging.getLogger(__name__)
+
+MAX_LINE_LENGTH = 1_000_000
+_BLOCK = 1 << 18
+# What editors and spreadsheets write. A longer list makes wrong guesses on short files likelier.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "gb18030"),
+)
+
+
+def open_file(path: Path) -> io.BufferedReader:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise SeqloomError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_line_blocks(
+    stream: io.BufferedIOBase, name: str, encoding: str | None = None
+) -> Iterator[list[str]]:
+    """Yield lines, without their ends, as soon as they arrive and in constant memory.
+
+    Unless `encoding` is given, it is detected from the first block that is not plain ASCII.
+    """
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    decoder = _decoder(encoding) if encoding else None
+    lines_read, unfinished = 0, ""
+    for block in chain(iter(partial(stream.read1, _BLOCK), b""), [b""]):
+        if decoder is None and not (block.isascii() and b"\0" not in block):
+            encoding = _detect(block, name)
+            decoder = _decoder(encoding)
+        try:
+            text = decoder.decode(block, final=not block) if decoder else block.decode("ascii")
+        except UnicodeError as error:
+            line = lines_read + 1 + block.count(b"\n", 0, getattr(error, "start", 0))
+            raise SeqloomError(
+                f"{name}, line {line}: this is not {encoding} text. Save the file as UTF-8, or "
+                "name its encoding (--encoding, or the parameter `encoding`)."
+            ) from error
+        text = unfinished + newlines.decode(text, final=not block)
+        *lines, unfinished = (text if lines_read else text.removeprefix("\ufeff")).split("\n")
+        # Only the first can have grown over several blocks.
+        if len(lines[0] if lines else unfinished) > MAX_LINE_LENGTH:
+            raise SeqloomError(
+                f"{name}, line {lines_read + 1}: longer than {MAX_LINE_LENGTH:,} characters."
+            )
+        if not block and unfinished:
+            lines.append(unfinished)
+        lines_read += len(lines)
+        if lines:
+            yield lines
+
+
+def read_lines(stream: io.BufferedIOBase, name: str, encoding: str | None = None) -> Iterator[str]:
+    return chain.from_iterable(read_line_blocks(stream, name, encoding))
+
+
+def _detect(block: bytes, name: str) -> str:
+    encoding = chardet.detect(block, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise SeqloomError(f"{name} is not a text file. Save it as plain text or CSV, in UTF-8.")
+    if not encoding.lower().startswith("utf"):
+        logger.warning("Reading %s as %s.", name, encoding)
+    return encoding
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        b"\0\0\0\0".decode(encoding, "ignore")  # also refuses codecs that are not for text
+    except LookupError as error:
+        raise SeqloomError(f"{encoding!r} is not the name of an encoding.") from error
+    return codecs.getincrementaldecoder(encoding)()

@@ -1,0 +1,93 @@
+"""CSV and TSV files, read row by row as people save them."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from seqloom.errors import SeqloomError
+from seqloom.storage.lines import MAX_LINE_LENGTH
+
+# In order of preference, for a table that has several of them.
+TEXT_COLUMNS = ("surname", "last name", "family name", "text", "sentence", "review", "name")
+LABEL_COLUMNS = ("label", "language", "category", "class", "origin")
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN = 50  # lines
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER_OR_PHONE = re.compile(r"\s*[+-][\d\s.,()/-]*(?:[eE][+-]?\d+)?%?")
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    columns: list[int]  # the place of each column that was asked for
+    rows: Iterator[tuple[int, list[str]]]  # each row's line, and as many cells as the header has
+
+
+def read_table(lines: Iterator[str], name: str, wanted: Sequence[Sequence[str]]) -> Table:
+    """Read a table that has, for each entry of `wanted`, a column with one of those names.
+
+    The header is the first line that has them all. That also settles the separator, and skips any
+    title above it.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    head = list(islice(lines, _HEADER_WITHIN))
+    for number, line in enumerate(head, start=1):
+        readings = [(next(csv.reader([line], **_dialect(s)), []), s) for s in _SEPARATORS]
+        for header, separator in sorted(readings, key=lambda reading: -len(reading[0])):
+            places = [_find_column(header, names, f"{name}, line {number}") for names in wanted]
+            if None not in places:
+                rows = _rows(chain(head[number:], lines), name, number, separator, len(header))
+                return Table(header, [place for place in places if place is not None], rows)
+    first = next((line for line in head if line.strip()), None)
+    if first is None:
+        raise SeqloomError(f"{name} is empty.")
+    needed = " and ".join(f"a column named {' or '.join(map(repr, names))}" for names in wanted)
+    raise SeqloomError(
+        f"{name}: found no header with {needed}. The file starts with {first[:200]!r}. Name the "
+        "column to use (--column, or the parameters `text_column` and `label_column`)."
+    )
+
+
+def as_spreadsheet_text(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER_OR_PHONE.fullmatch(cell) else cell
+
+
+def _dialect(separator: str) -> dict[str, str | bool]:
+    return {"delimiter": separator, "skipinitialspace": True}
+
+
+def _find_column(header: list[str], names: Sequence[str], where: str) -> int | None:
+    def key(cell: str) -> str:
+        return re.sub(r"[\s_-]", "", cell).casefold()
+
+    for name in names:
+        places = [place for place, cell in enumerate(header) if key(cell) == key(name)]
+        if len(places) > 1:
+            raise SeqloomError(f"{where}: {len(places)} columns are named {name!r}.")
+        if places:
+            return places[0]
+    return None
+
+
+def _rows(
+    lines: Iterator[str], name: str, header_line: int, separator: str, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader((line + "\n" for line in lines), strict=True, **_dialect(separator))
+    number = header_line + 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[width:]):
+                raise SeqloomError(
+                    f"{name}, line {number}: {len(cells)} cells under a header of {width}. "
+                    f"Put quotes around any cell that contains {separator!r}."
+                )
+            yield number, cells[:width] + [""] * (width - len(cells))
+            number = header_line + reader.line_num + 1
+    except csv.Error as error:
+        raise SeqloomError(
+            f"{name}, line {number}: a quote opens a cell and does not close it ({error}). "
+            'Inside a quoted cell, write a quote as "".'
+        ) from error

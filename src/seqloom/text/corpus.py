@@ -1,0 +1,62 @@
+"""Cleaning and splitting a table of labelled texts."""
+
+import logging
+
+import pandas as pd
+
+from seqloom.errors import SeqloomError
+from seqloom.parameters import NormaliseParameters, SplitParameters
+from seqloom.text.normalise import normalise, unusable_because
+from seqloom.text.split import PARTS, TRAIN, part_of
+
+logger = logging.getLogger(__name__)
+
+MAX_LABELS = 2_000
+MIN_ROWS_IN_PART = 5
+
+
+def clean_rows(
+    raw: pd.DataFrame, settings: NormaliseParameters
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows to use, with their `normalised` text, and all the others, with the `reason`."""
+    normalised = [normalise(text, settings.lowercase) for text in raw["text"].tolist()]
+    rows = raw.assign(
+        normalised=normalised,
+        reason=[unusable_because(text, settings.max_length) or "" for text in normalised],
+    )
+    rows.loc[(rows["reason"] == "") & (rows["label"] == ""), "reason"] = "no label"
+    # Sorted, so that the order of the user's rows does not change the model.
+    rows = rows.sort_values(["label", "normalised", "text"], kind="stable")
+    repeated = rows.duplicated(["normalised", "label"])
+    rows.loc[(rows["reason"] == "") & repeated, "reason"] = "repeats a text and its label"
+    kept = rows["reason"] == ""
+    return (
+        rows[kept].drop(columns="reason").reset_index(drop=True),
+        rows[~kept].drop(columns="normalised").sort_index().reset_index(drop=True),
+    )
+
+
+def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
+    """Add each row's `part`."""
+    # Two ways to type one normalised text can have different keys: ʼ is a letter, ' is not.
+    first_typed = rows.sort_values("text").groupby("normalised")["text"].transform("first")
+    rows = rows.assign(part=first_typed.map(lambda text: part_of(text, shares)))
+    sizes = {part: int((rows["part"] == part).sum()) for part in PARTS}
+    summary = ", ".join(f"{size:,} {part}" for part, size in sizes.items())
+    if min(sizes.values()) < MIN_ROWS_IN_PART:
+        raise SeqloomError(
+            f"Too little data: the distinct usable rows split into {summary}, and each part needs "
+            f"{MIN_ROWS_IN_PART}. Add rows, or raise split.test and split.validation."
+        )
+    trained = set(rows.loc[rows["part"] == TRAIN, "label"].unique())
+    if not 2 <= len(trained) <= MAX_LABELS:
+        raise SeqloomError(
+            f"A classifier needs from 2 to {MAX_LABELS:,} labels, and the training rows have "
+            f"{len(trained):,}, such as {min(trained)!r}. Check the label column."
+        )
+    if untrained := sorted(set(rows["label"].unique()) - trained):
+        logger.warning(
+            "No training rows have the labels %s. Their test rows count as mistakes.", untrained
+        )
+    logger.info("  rows: %s; %d labels", summary, len(trained))
+    return rows

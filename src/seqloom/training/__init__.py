@@ -1,0 +1,1 @@
+"""The one training loop, and what each task plugs into it."""

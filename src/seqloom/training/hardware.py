@@ -1,0 +1,82 @@
+"""The choice of device, precision and thread count."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from torch import nn
+
+from seqloom.errors import SeqloomError
+from seqloom.parameters import TrainParameters
+
+# Below this many weights in matrix products, casting costs more than bf16 saves.
+_MIN_BF16_WEIGHTS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str
+    precision: str
+    threads: int
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device, torch.bfloat16, enabled=self.precision == "bf16")
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Apply torch's global settings, and put the old ones back afterwards."""
+        deterministic = torch.are_deterministic_algorithms_enabled()
+        mkldnn = torch.backends.mkldnn.enabled
+        if self.device == "cuda":
+            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+            torch.use_deterministic_algorithms(True, warn_only=True)
+        if self.precision == "bf16" and not has_fast_bf16("cpu"):
+            torch.backends.mkldnn.enabled = False  # its bf16 LSTM fails on such processors
+        try:
+            with thread_count(self.threads):
+                yield
+        finally:
+            torch.backends.mkldnn.enabled = mkldnn
+            if self.device == "cuda":
+                torch.use_deterministic_algorithms(deterministic)
+
+
+@contextmanager
+def thread_count(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def choose_hardware(settings: TrainParameters, model: nn.Module) -> Hardware:
+    available = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    device: str = settings.device
+    if device == "auto":
+        device = next(name for name, present in available.items() if present)
+    if not available[device]:
+        raise SeqloomError(f"train.device is {device}, but torch finds no such device here.")
+    precision = settings.precision
+    if precision == "auto":
+        gains = _multiplied_weights(model) >= _MIN_BF16_WEIGHTS and has_fast_bf16(device)
+        precision = "bf16" if gains else "fp32"
+    return Hardware(device, precision, settings.threads or torch.get_num_threads())
+
+
+def has_fast_bf16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def _multiplied_weights(model: nn.Module) -> int:
+    layers = (layer for layer in model.modules() if isinstance(layer, nn.Linear | nn.RNNBase))
+    return sum(weight.numel() for layer in layers for weight in layer.parameters())

@@ -1,0 +1,191 @@
+"""The training loop of every task."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from seqloom.errors import SeqloomError
+from seqloom.models.weights import get_weights, set_weights
+from seqloom.parameters import TrainParameters
+from seqloom.storage.arrays import Arrays
+from seqloom.storage.checkpoint import Checkpoint
+from seqloom.text.batching import training_batches
+from seqloom.text.ragged import Ids
+from seqloom.training import state
+from seqloom.training.hardware import Hardware, choose_hardware
+
+logger = logging.getLogger(__name__)
+
+# A small corpus gets smaller batches, so that the same epochs still give it enough steps.
+_MIN_STEPS_PER_EPOCH, _MIN_BATCH_SIZE = 50, 4
+
+
+class Task(Protocol):
+    """What the loop needs to know about a model and its data."""
+
+    @property
+    def model(self) -> nn.Module: ...
+
+    @property
+    def lengths(self) -> Ids:
+        """Of the training rows, for batching."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the data or the model's shape does."""
+
+    def measure(self, rows: Ids) -> dict[str, Tensor]:
+        """Means over these training rows. "loss" is minimised; the others go into the curves."""
+
+    def validate(self) -> dict[str, float]:
+        """The same figures on the validation rows. The lowest "loss" picks the best epoch."""
+
+
+def train(
+    build_task: Callable[[], Task],
+    settings: TrainParameters,
+    seed: int,
+    previous: Checkpoint | None = None,
+) -> Iterator[Checkpoint]:
+    """Yield a checkpoint after each epoch, and every `checkpoint_seconds` within one.
+
+    An unfinished `previous` of the same data and parameters is resumed, and ends with the weights
+    of an unbroken run.
+    """
+    torch.manual_seed(seed)
+    task = build_task()
+    hardware = choose_hardware(settings, task.model)
+    with hardware.in_use():
+        run = _Run(task, settings, seed, hardware)
+        if previous and previous.fingerprint == run.fingerprint and not previous.finished:
+            run.restore(previous)
+            logger.info("Resuming from step %d of %d", run.step, run.total_steps)
+        logger.info("Training on %s in %s, threads: %d", *asdict(hardware).values())
+        with tqdm(total=run.total_steps, initial=run.step, unit="step", disable=None) as bar:
+            while run.step < run.total_steps:
+                saved_at = time.monotonic()
+                *batches, last = run.rest_of_epoch()
+                for rows in batches:
+                    run.update(rows)
+                    bar.update()
+                    if time.monotonic() - saved_at >= settings.checkpoint_seconds:
+                        yield run.checkpoint()
+                        saved_at = time.monotonic()
+                run.update(last)
+                bar.update()
+                figures = run.finish_epoch()
+                progress = f"epoch {len(run.history)}/{settings.epochs}"
+                progress += f", validation loss {figures['validation_loss']:.4f}"
+                bar.set_postfix_str(progress)
+                if bar.disable:
+                    logger.info("  %s", progress)
+                yield run.checkpoint()
+
+
+def fingerprint(task: Task, settings: TrainParameters, seed: int) -> str:
+    # Where a run happens, and how often it saves, may change between a stop and a resume.
+    recipe = settings.model_dump(exclude={"device", "threads", "checkpoint_seconds"})
+    return Arrays(recipe | {"seed": seed, "task": task.fingerprint}, {}).digest()
+
+
+def learning_rate(step: int, total_steps: int, settings: TrainParameters) -> float:
+    """Rises in a straight line over the warm-up, then falls in one towards zero."""
+    warmup_steps = settings.warmup * total_steps
+    rising = (step + 1) / max(warmup_steps, 1)
+    falling = (total_steps - step) / (total_steps - warmup_steps)
+    return settings.learning_rate * min(rising, falling, 1)
+
+
+class _Run:
+    """All that changes as training goes on."""
+
+    def __init__(self, task: Task, settings: TrainParameters, seed: int, hardware: Hardware):
+        self.task, self.settings, self.seed, self.hardware = task, settings, seed, hardware
+        self.model = task.model.to(hardware.device)
+        self.trained = [weight for weight in self.model.parameters() if weight.requires_grad]
+        self.optimiser = torch.optim.AdamW(
+            self.trained, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
+        )
+        rows = len(task.lengths)
+        self.batch_size = min(
+            settings.batch_size, max(_MIN_BATCH_SIZE, rows // _MIN_STEPS_PER_EPOCH)
+        )
+        self.epoch_steps = math.ceil(rows / self.batch_size)
+        self.total_steps = self.epoch_steps * settings.epochs
+        self.fingerprint = fingerprint(task, settings, seed)
+        self.step = self.resumed_from_step = self.best_epoch = 0
+        self.started = time.monotonic()
+        self.history: list[dict[str, float]] = []
+        self.sums: dict[str, Tensor | float] = {}  # tensors, so that a step never waits for a GPU
+        self.best_weights = get_weights(self.model)
+
+    def rest_of_epoch(self) -> list[Ids]:
+        epoch, position = divmod(self.step, self.epoch_steps)
+        rng = np.random.default_rng([self.seed, epoch])
+        self.model.train()
+        return training_batches(self.task.lengths, self.batch_size, rng)[position:]
+
+    def update(self, rows: Ids) -> None:
+        for group in self.optimiser.param_groups:
+            group["lr"] = learning_rate(self.step, self.total_steps, self.settings)
+        with self.hardware.autocast():
+            figures = self.task.measure(rows)
+        self.optimiser.zero_grad()
+        figures["loss"].backward()
+        nn.utils.clip_grad_norm_(self.trained, self.settings.clip_norm)
+        self.optimiser.step()
+        self.step += 1
+        for name, value in figures.items():
+            self.sums[name] = self.sums.get(name, 0.0) + value.detach()
+
+    def finish_epoch(self) -> dict[str, float]:
+        figures = {f"train_{k}": float(total) / self.epoch_steps for k, total in self.sums.items()}
+        figures |= {f"validation_{name}": value for name, value in self.task.validate().items()}
+        self._require_finite(figures["validation_loss"])
+        if all(figures["validation_loss"] < past["validation_loss"] for past in self.history):
+            self.best_epoch, self.best_weights = len(self.history) + 1, get_weights(self.model)
+        self.history.append(figures)
+        self.sums = {}
+        return figures
+
+    def checkpoint(self) -> Checkpoint:
+        self._require_finite(float(self.sums.get("loss", 0.0)))
+        return Checkpoint(
+            fingerprint=self.fingerprint,
+            step=self.step,
+            total_steps=self.total_steps,
+            resumed_from_step=self.resumed_from_step,
+            seconds=time.monotonic() - self.started,
+            hardware=asdict(self.hardware),
+            history=list(self.history),
+            best_epoch=self.best_epoch,
+            epoch_sums={name: float(total) for name, total in self.sums.items()},
+            weights=get_weights(self.model),
+            best_weights=self.best_weights,
+            optimiser=state.get_optimiser_state(self.optimiser),
+            random_state=state.get_random_state(self.hardware.device),
+        )
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        self.step = self.resumed_from_step = checkpoint.step
+        self.started -= checkpoint.seconds
+        self.history, self.sums = list(checkpoint.history), dict(checkpoint.epoch_sums)
+        self.best_epoch, self.best_weights = checkpoint.best_epoch, checkpoint.best_weights
+        set_weights(self.model, checkpoint.weights)
+        state.set_optimiser_state(self.optimiser, checkpoint.optimiser)
+        state.set_random_state(self.hardware.device, checkpoint.random_state)
+
+    def _require_finite(self, loss: float) -> None:
+        if not math.isfinite(loss):
+            raise SeqloomError(
+                f"Training diverged: the loss is {loss} at step {self.step}. "
+                "Lower train.learning_rate."
+            )
