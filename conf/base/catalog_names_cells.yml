@@ -1,58 +1,58 @@
 # {cell} is rnn, lstm or gru. The rows come from the datasets of names.
 
-"names_{cell}.settings":
+"names.{cell}.settings":
   type: seqloom.datasets.ParametersDataset
   filepath: ${data:}/03_primary/${param:names.name}_cells_{cell}/settings.json
   metadata: {kedro-viz: {layer: primary}}
 
-"names_{cell}.vocabulary":
+"names.{cell}.vocabulary":
   type: seqloom.datasets.ArraysDataset
   filepath: ${data:}/04_feature/${param:names.name}_cells_{cell}/vocabulary.safetensors
   metadata: {kedro-viz: {layer: feature}}
 
-"names_{cell}.features":
+"names.{cell}.features":
   type: seqloom.datasets.ArraysDataset
   filepath: ${data:}/05_model_input/${param:names.name}_cells_{cell}/features.safetensors
   metadata: {kedro-viz: {layer: model input}}
 
-"names_{cell}.language_models":
+"names.{cell}.language_models":
   type: seqloom.datasets.ArraysDataset
   filepath: ${data:}/05_model_input/${param:names.name}_cells_{cell}/language_models.safetensors
   metadata: {kedro-viz: {layer: training}}
 
-"names_{cell}.checkpoint":
+"names.{cell}.checkpoint":
   type: seqloom.datasets.CheckpointDataset
   filepath: ${data:}/06_models/${param:names.name}_cells_{cell}/checkpoint.safetensors
   metadata: {kedro-viz: {layer: training}}
 
-"names_{cell}.previous_checkpoint":
+"names.{cell}.previous_checkpoint":
   type: seqloom.datasets.CheckpointDataset
   filepath: ${data:}/06_models/${param:names.name}_cells_{cell}/checkpoint.safetensors
   optional: true
   metadata: {kedro-viz: {layer: model input}}
 
-"names_{cell}.model":
+"names.{cell}.model":
   type: seqloom.datasets.BundleDataset
   filepath: ${data:}/06_models/${param:names.name}_cells_{cell}
   versioned: true
   metadata: {kedro-viz: {layer: model}}
 
-"names_{cell}.predictions":
+"names.{cell}.predictions":
   type: seqloom.datasets.TableDataset
   filepath: ${data:}/07_model_output/${param:names.name}_cells_{cell}/predictions.parquet
   metadata: {kedro-viz: {layer: evaluation}}
 
-"names_{cell}.metrics":
+"names.{cell}.metrics":
   type: seqloom.datasets.JSONDataset
   filepath: ${data:}/08_reporting/${param:names.name}_cells_{cell}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 
-names_cells.metrics:
+names.cells.metrics:
   type: seqloom.datasets.JSONDataset
   filepath: ${data:}/08_reporting/${param:names.name}_cells/metrics.json
   metadata: {kedro-viz: {layer: reporting}}
 
-names_cells.report:
+names.cells.report:
   type: seqloom.datasets.ReportDataset
   filepath: ${data:}/08_reporting/${param:names.name}_cells/report.html
   metadata: {kedro-viz: {layer: reporting}}

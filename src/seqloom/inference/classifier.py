@@ -22,7 +22,7 @@ from seqloom.text.normalise import normalise, unusable_because
 
 KIND = "classifier"
 UNSEEN_SCRIPT = "letters that the model never saw"
-_TEXTS_AT_ONCE = 8192
+_TEXTS_AT_ONCE = 16_384
 
 
 class LabelProbability(TypedDict):
@@ -56,9 +56,9 @@ class TextClassifier:
         return list(self.vocabulary.labels)
 
     @overload
-    def classify(
+    def classify(  # type: ignore[overload-overlap]
         self, texts: str, top: int = 3, priors: Priors | None = None
-    ) -> Classification: ...  # type: ignore[overload-overlap]
+    ) -> Classification: ...
 
     @overload
     def classify(
@@ -99,7 +99,7 @@ class TextClassifier:
     def probabilities(
         self, texts: Iterable[str], priors: Priors | None = None
     ) -> NDArray[np.float32]:
-        """[texts, labels], in the order of `labels`. A text with no honest answer gets all zeros."""
+        """[texts, labels], in the order of `labels`. A text with no answer gets all zeros."""
         parts = [np.zeros((0, len(self.labels)), dtype=np.float32)]
         for chunk in _chunks([texts] if isinstance(texts, str) else texts):
             scores, reasons = self._scores(chunk, priors)
@@ -119,10 +119,12 @@ class TextClassifier:
             reasons[row] = UNSEEN_SCRIPT
 
         log_shares = self.ensemble.log_shares
-        scores = self.ensemble(self.vocabulary.encode(clean))
+        scores, familiarity = self.ensemble(self.vocabulary.encode(clean))
         favour_listed(scores, clean, self.memory, log_shares)
         if priors is None:
-            return scores + self.settings.prior_strength * log_shares, reasons
+            # How much of the corpus a label has says nothing of a text unlike any in it.
+            strength = self.settings.prior_strength * familiarity[:, None]
+            return scores + strength * log_shares, reasons
         return scores + torch.from_numpy(
             log_priors(priors, self.labels, log_shares.numpy())
         ), reasons

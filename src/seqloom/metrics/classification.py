@@ -112,7 +112,7 @@ def per_class(matrix: Ints, labels: Sequence[str]) -> dict[str, dict[str, float 
 
 
 def _macro_f1(truth: Ints, predicted: Ints, counts: Ints, label_count: int) -> float:
-    """The mean over the labels that occur or are predicted, from counted (truth, predicted) pairs."""
+    """The mean over the labels that occur or are predicted, from counted pairs."""
     hits, true, guessed = (
         np.bincount(labels, weights, minlength=label_count + 1)[:label_count]
         for labels, weights in (

@@ -1,17 +1,23 @@
 """The classifier's trained part: a recurrent encoder, a bag of n-grams, or both."""
 
+from collections.abc import Iterable
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from seqloom.models.recurrent import RecurrentEncoder
+from seqloom.models.shared_prefixes import max_state
 from seqloom.parameters import ClassifierParameters
 from seqloom.text.alphabet import UNKNOWN
 from seqloom.text.batching import prediction_batches
 from seqloom.text.features import BAG, CHARACTERS, Features, Vocabulary
+from seqloom.text.ragged import Ragged
 
-# Small enough for a batch's states to stay in the processor's cache.
 _PREDICTION_TOKENS = 4096
+# Fewer rows share too few prefixes to repay stepping in Python; more would only take memory.
+_MIN_SHARING_ROWS, _MAX_SHARING_ROWS = 256, 32_768
 
 
 class RecurrentClassifier(nn.Module):
@@ -31,10 +37,27 @@ class RecurrentClassifier(nn.Module):
         )
         self.dropout = nn.Dropout(model.dropout)
         self.output = nn.Linear(self.encoder.output_size, labels)
+        self._is_one_lstm_layer = (model.cell, model.layers) == ("lstm", 1)
 
     def forward(self, features: Features) -> Tensor:
-        # Training never shows UNKNOWN, so the network has no idea of it: skip those characters.
-        characters = features[CHARACTERS].keep(features[CHARACTERS].values != UNKNOWN)
+        return self._padded_scores(_known_characters(features))
+
+    def predict(self, features: Features) -> Tensor:
+        characters = _known_characters(features)
+        shares_prefixes = _MIN_SHARING_ROWS <= len(characters) <= _MAX_SHARING_ROWS
+        if shares_prefixes and self._is_one_lstm_layer and self.output.weight.is_cpu:
+            layers = cast(list[nn.LSTM], [*self.encoder.ahead, *self.encoder.back])
+            pooled = [
+                max_state(layer, self.embedding.weight, characters, reverse=bool(place))
+                for place, layer in enumerate(layers)
+            ]
+            return cast(Tensor, self.output(torch.cat(pooled, dim=1)))
+        scores = torch.empty(len(characters), self.output.out_features)
+        for rows in prediction_batches(characters.lengths, _PREDICTION_TOKENS):
+            scores[torch.from_numpy(rows)] = self._padded_scores(characters.take(rows)).cpu()
+        return scores
+
+    def _padded_scores(self, characters: Ragged) -> Tensor:
         device = self.output.weight.device
         ids = torch.as_tensor(characters.padded().T, device=device)  # [time, batch]
         lengths = torch.as_tensor(characters.lengths, device=device)
@@ -68,13 +91,16 @@ class BagClassifier(nn.Module):
         sizes = torch.as_tensor(bag.lengths, device=device).clamp(min=1)
         return sums * sizes.rsqrt()[:, None] + self.bias  # [batch, labels]
 
+    def predict(self, features: Features) -> Tensor:
+        return self.forward(features).cpu()
+
 
 class ClassifierNetwork(nn.Module):
     """Each member scores the labels by itself; `Ensemble` weighs their scores."""
 
     def __init__(self, model: ClassifierParameters, vocabulary: Vocabulary) -> None:
         super().__init__()
-        self.label_count = labels = len(vocabulary.labels)
+        labels = len(vocabulary.labels)
         self.members = nn.ModuleDict()
         if model.encoder != "ngrams":
             self.members["recurrent"] = RecurrentClassifier(model, len(vocabulary.letters), labels)
@@ -89,12 +115,13 @@ class ClassifierNetwork(nn.Module):
     def predict(self, features: Features) -> Tensor:
         """`forward` for any number of rows, without dropout, with the result on the CPU."""
         self.eval()
-        features = inputs_of(features)
-        lengths = features[CHARACTERS].lengths
-        scores = torch.empty(len(lengths), self.label_count, len(self.members))
-        for rows in prediction_batches(lengths, _PREDICTION_TOKENS):
-            scores[torch.from_numpy(rows)] = self(features.take(rows)).cpu()
-        return scores
+        members = cast(Iterable[RecurrentClassifier | BagClassifier], self.members.values())
+        return torch.stack([member.predict(features) for member in members], dim=-1)
+
+
+def _known_characters(features: Features) -> Ragged:
+    """Training never shows UNKNOWN, so the network has no idea of it."""
+    return features[CHARACTERS].keep(features[CHARACTERS].values != UNKNOWN)
 
 
 def inputs_of(features: Features) -> Features:

@@ -8,10 +8,14 @@ from seqloom.models.language_model import log_likelihood
 from seqloom.parameters import ClassifierParameters
 from seqloom.text.features import Features, Vocabulary
 
+# A text this much more surprising than usual counts as wholly unfamiliar.
+_FADE_NATS = 0.5
+
 
 class Ensemble(nn.Module):
     log_shares: Tensor  # [labels]: of the training rows
     weights: Tensor  # [members + 1]: the last one is for `log_shares`
+    usual_surprise: Tensor  # nearly all validation rows have less
 
     def __init__(self, model: ClassifierParameters, vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -24,6 +28,7 @@ class Ensemble(nn.Module):
             self.language_models.register_buffer(view, table)
         self.member_names = [*self.network.members, *(f"{v} language model" for v in self.views)]
         self.register_buffer("log_shares", torch.zeros(labels))
+        self.register_buffer("usual_surprise", torch.zeros(()))
         self.register_buffer("weights", torch.ones(len(self.member_names) + 1))
 
     def member_scores(self, features: Features) -> Tensor:
@@ -35,6 +40,18 @@ class Ensemble(nn.Module):
         others = torch.stack([*counted, self.log_shares.expand(len(network), -1)], dim=-1)
         return torch.cat([network, others], dim=-1)
 
-    def forward(self, features: Features) -> Tensor:
-        """[rows, labels]: calibrated log-likelihoods. Add a log prior and take the softmax."""
-        return self.member_scores(features) @ self.weights - self.log_shares
+    def surprise(self, member_scores: Tensor, features: Features) -> Tensor:
+        """[rows]: nats for each character, under the language model that fits the text best."""
+        if not self.views:
+            return torch.zeros(len(member_scores))
+        best = member_scores[:, :, len(self.network.members)].amax(dim=1)
+        return -best / torch.from_numpy(features[self.views[0]].lengths - 1)
+
+    def forward(self, features: Features) -> tuple[Tensor, Tensor]:
+        """Calibrated log-likelihoods [rows, labels], and how familiar each text is, from 0 to 1.
+
+        Add a log prior to the first and take the softmax.
+        """
+        scores = self.member_scores(features)
+        excess = self.surprise(scores, features) - self.usual_surprise
+        return scores @ self.weights - self.log_shares, 1 - (excess / _FADE_NATS).clamp(0, 1)

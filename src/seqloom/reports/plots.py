@@ -4,6 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -81,7 +82,7 @@ def reliability(bins: Sequence[Mapping[str, float]]) -> str:
 
 def _picture(draw: Callable[..., None], size: tuple[float, float], panels: int = 1) -> str:
     # Text stays text, so the browser's fonts draw any script, and "$" in a label is no formula.
-    style = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "seqloom"}
+    style: Any = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "seqloom"}
     content = io.BytesIO()
     with sns.axes_style("whitegrid", {"font.family": "sans-serif"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", message="Glyph .* missing")

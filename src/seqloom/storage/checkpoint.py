@@ -45,4 +45,4 @@ class Checkpoint:
         if (version := document.pop("format_version", None)) != FORMAT_VERSION:
             raise SeqloomError(f"This release cannot read checkpoints of format {version}.")
         groups = {group: under(f"{group}.", stored.arrays) for group in _ARRAY_FIELDS}
-        return cls(**document, **groups)
+        return cls(**document | groups)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 from seqloom.errors import SeqloomError
 from seqloom.storage.lines import MAX_LINE_LENGTH
@@ -55,7 +56,7 @@ def as_spreadsheet_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER_OR_PHONE.fullmatch(cell) else cell
 
 
-def _dialect(separator: str) -> dict[str, str | bool]:
+def _dialect(separator: str) -> dict[str, Any]:
     return {"delimiter": separator, "skipinitialspace": True}
 
 

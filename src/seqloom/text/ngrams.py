@@ -5,8 +5,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seqloom.text.ragged import Ids, Ragged
+
+# A small alphabet has few possible keys, and a table of them all is quicker than a search.
+_MAX_DIRECT_KEY = 2**24
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,8 @@ class NgramIndex:
         found = np.zeros((len(self.level_starts) - 1, len(tokens.values)), dtype=np.int64)
         ends = np.arange(len(tokens.values))
         prefixes = np.zeros_like(ends)
-        for level, first in enumerate(self.level_starts[:-1]):
-            keys = self.keys[first - 1 : self.level_starts[level + 1] - 1]
-            wanted = prefixes * self.radix + tokens.values[ends]
-            places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-            found[level, ends] = ids = np.where(keys[places] == wanted, first + places, 0)
+        for level in found:
+            level[ends] = ids = self._ids_of(prefixes * self.radix + tokens.values[ends])
             ends, prefixes = _extend(tokens, ends, ids)
         return found
 
@@ -79,6 +80,18 @@ class NgramIndex:
     def longest(self, tokens: Ragged) -> Ragged:
         """The longest known n-gram that ends at each position."""
         return Ragged(self.find(tokens).max(axis=0, initial=0), tokens.lengths)
+
+    def _ids_of(self, keys: Ids) -> Ids:
+        if self.keys[-1] < _MAX_DIRECT_KEY:
+            return self._ids_by_key.take(keys, mode="clip").astype(np.int64)
+        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, places + 1, 0)
+
+    @cached_property
+    def _ids_by_key(self) -> NDArray[np.int32]:
+        ids = np.zeros(self.keys[-1] + 2, dtype=np.int32)  # the last 0 is for all greater keys
+        ids[self.keys] = np.arange(1, len(self))
+        return ids
 
 
 def _extend(tokens: Ragged, ends: Ids, ids: Ids) -> tuple[Ids, Ids]:

@@ -14,6 +14,7 @@ from seqloom.training.hardware import thread_count
 
 # The pull towards a plain average, which keeps a few dozen validation rows from misleading.
 _PULL = 20.0
+_FAMILIAR_SHARE = 0.97
 
 
 def build_ensemble(
@@ -30,6 +31,8 @@ def build_ensemble(
     with thread_count(1):  # sums round differently with other counts
         scores = ensemble.member_scores(data.validation.features)
         ensemble.weights = fit_weights(scores, torch.from_numpy(data.validation.labels))
+    surprise = ensemble.surprise(scores, data.validation.features)
+    ensemble.usual_surprise = surprise.quantile(_FAMILIAR_SHARE)
     return ensemble
 
 

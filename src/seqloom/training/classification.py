@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from seqloom.models.classifier import ClassifierNetwork, inputs_of
 from seqloom.parameters import ClassifierParameters
-from seqloom.storage.arrays import Arrays, under
+from seqloom.storage.arrays import Arrays, NamedArrays, under
 from seqloom.text.features import CHARACTERS, Features, Vocabulary
 from seqloom.text.ragged import Ids
 from seqloom.text.split import TRAIN, VALIDATION
@@ -35,7 +35,7 @@ class TrainingData:
     validation: Examples
 
     def to_stored(self) -> Arrays:
-        arrays = {}
+        arrays: NamedArrays = {}
         for part, examples in ((TRAIN, self.train), (VALIDATION, self.validation)):
             named = examples.features.to_arrays() | {"labels": examples.labels}
             arrays |= {f"{part}.{name}": array for name, array in named.items()}

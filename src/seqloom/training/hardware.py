@@ -28,17 +28,18 @@ class Hardware:
     def in_use(self) -> Iterator[None]:
         """Apply torch's global settings, and put the old ones back afterwards."""
         deterministic = torch.are_deterministic_algorithms_enabled()
-        mkldnn = torch.backends.mkldnn.enabled
         if self.device == "cuda":
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
-        if self.precision == "bf16" and not has_fast_bf16("cpu"):
-            torch.backends.mkldnn.enabled = False  # its bf16 LSTM fails on such processors
+        # oneDNN's bf16 LSTM fails on a processor without bf16.
+        mkldnn = torch.backends.mkldnn.set_flags(self.precision == "fp32" or has_fast_bf16("cpu"))[
+            0
+        ]
         try:
             with thread_count(self.threads):
                 yield
         finally:
-            torch.backends.mkldnn.enabled = mkldnn
+            torch.backends.mkldnn.set_flags(mkldnn)
             if self.device == "cuda":
                 torch.use_deterministic_algorithms(deterministic)
 
@@ -73,7 +74,7 @@ def choose_hardware(settings: TrainParameters, model: nn.Module) -> Hardware:
 
 def has_fast_bf16(device: str) -> bool:
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 

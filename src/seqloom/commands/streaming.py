@@ -1,0 +1,33 @@
+"""Answering a stream on several cores, in order and in constant memory."""
+
+import gc
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import click
+import torch
+
+from seqloom.training.hardware import thread_count
+
+Item = TypeVar("Item")
+
+_MAX_WORKERS = 4  # more would only wait for Python's lock
+_MIN_SLICE, _MAX_SLICE = 512, 8192
+
+
+def print_answers(blocks: Iterable[list[Item]], render: Callable[[list[Item]], bytes]) -> None:
+    """Print each block's answers before reading the next, so that a typed line is answered now.
+
+    Each worker has one torch thread. That overlaps Python's work with torch's, and unlike torch's
+    own threads it does not stall when another program wants a core.
+    """
+    workers = min(torch.get_num_threads(), _MAX_WORKERS)
+    gc.freeze()  # or every collection walks all of torch's objects again
+    with thread_count(1), ThreadPoolExecutor(workers) as pool:
+        for block in blocks:
+            count = workers * -(-len(block) // (workers * _MAX_SLICE))
+            size = max(_MIN_SLICE, -(-len(block) // count))
+            slices = [block[start : start + size] for start in range(0, len(block), size)]
+            for output in pool.map(render, slices):
+                click.echo(output, nl=False)
