@@ -7,8 +7,9 @@ from seqloom.pipelines.config import ProjectConfig
 from seqloom.pipelines.hooks import RunHooks
 
 os.environ["KEDRO_DISABLE_TELEMETRY"] = "true"
-# Kedro calls a function that omegaconf has deprecated; users can do nothing about it.
+# Kedro and kedro-viz use things that omegaconf and FastAPI deprecate. Users can do nothing about it.
 warnings.filterwarnings("ignore", message=".*register_new_resolver")
+warnings.filterwarnings("ignore", message="ORJSONResponse is deprecated")
 
 CONFIG_LOADER_CLASS = ProjectConfig
 CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "local"}

@@ -119,15 +119,10 @@ class TextClassifier:
             reasons[row] = UNSEEN_SCRIPT
 
         log_shares = self.ensemble.log_shares
-        scores, familiarity = self.ensemble(self.vocabulary.encode(clean))
+        own = None if priors is None else log_priors(priors, self.labels, log_shares)
+        scores = self.ensemble(self.vocabulary.encode(clean), own)
         favour_listed(scores, clean, self.memory, log_shares)
-        if priors is None:
-            # How much of the corpus a label has says nothing of a text unlike any in it.
-            strength = self.settings.prior_strength * familiarity[:, None]
-            return scores + strength * log_shares, reasons
-        return scores + torch.from_numpy(
-            log_priors(priors, self.labels, log_shares.numpy())
-        ), reasons
+        return scores, reasons
 
     def to_bundle(self) -> Bundle:
         vocabulary, indexes = self.vocabulary.to_stored()

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from numbers import Real
 
-import numpy as np
-from numpy.typing import NDArray
+import torch
+from torch import Tensor
 
 from seqloom.errors import SeqloomError, did_you_mean
 
@@ -12,28 +13,25 @@ Priors = str | Mapping[str, float]
 OTHERS = "*"
 
 
-def log_priors(
-    priors: Priors, labels: Sequence[str], log_shares: NDArray[np.float32]
-) -> NDArray[np.float32]:
+def log_priors(priors: Priors, labels: Sequence[str], log_shares: Tensor) -> Tensor:
     """[labels], up to a constant, from "uniform", "corpus", a mapping, or "English=3,*=1"."""
     if priors == "corpus":
         return log_shares
     if priors == "uniform":
-        return np.zeros_like(log_shares)
+        return torch.zeros_like(log_shares)
     weights = _parse(priors) if isinstance(priors, str) else priors
     for label, weight in weights.items():
         if label != OTHERS and label not in labels:
             raise SeqloomError(
                 f"Priors: there is no label {label!r}. {did_you_mean(label, labels)}"
             )
-        if not isinstance(weight, int | float | np.number) or not 0 <= weight < math.inf:
+        if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
             raise SeqloomError(f"Priors: {label} needs a number of 0 or more, not {weight!r}.")
-    values = np.array([weights.get(label, weights.get(OTHERS, 0)) for label in labels], dtype=float)
+    listed = [float(weights.get(label, weights.get(OTHERS, 0))) for label in labels]
+    values = torch.tensor(listed, dtype=torch.float64)
     if not values.any():
         raise SeqloomError("Priors: at least one label needs a weight above 0.")
-    with np.errstate(divide="ignore"):
-        logs: NDArray[np.float32] = np.log(values / values.max()).astype(np.float32)
-    return logs
+    return (values / values.max()).log().float()
 
 
 def _parse(text: str) -> dict[str, float]:

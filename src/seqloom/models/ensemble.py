@@ -16,11 +16,13 @@ class Ensemble(nn.Module):
     log_shares: Tensor  # [labels]: of the training rows
     weights: Tensor  # [members + 1]: the last one is for `log_shares`
     usual_surprise: Tensor  # nearly all validation rows have less
+    sharpness: Tensor  # makes up for the confidence that the weakened priors take away
 
     def __init__(self, model: ClassifierParameters, vocabulary: Vocabulary) -> None:
         super().__init__()
         labels = len(vocabulary.labels)
         self.network = ClassifierNetwork(model, vocabulary)
+        self.prior_strength = model.prior_strength
         self.views = vocabulary.language_model_views
         self.language_models = nn.Module()
         for view in self.views:
@@ -29,6 +31,7 @@ class Ensemble(nn.Module):
         self.member_names = [*self.network.members, *(f"{v} language model" for v in self.views)]
         self.register_buffer("log_shares", torch.zeros(labels))
         self.register_buffer("usual_surprise", torch.zeros(()))
+        self.register_buffer("sharpness", torch.ones(()))
         self.register_buffer("weights", torch.ones(len(self.member_names) + 1))
 
     def member_scores(self, features: Features) -> Tensor:
@@ -47,11 +50,14 @@ class Ensemble(nn.Module):
         best = member_scores[:, :, len(self.network.members)].amax(dim=1)
         return -best / torch.from_numpy(features[self.views[0]].lengths - 1)
 
-    def forward(self, features: Features) -> tuple[Tensor, Tensor]:
-        """Calibrated log-likelihoods [rows, labels], and how familiar each text is, from 0 to 1.
-
-        Add a log prior to the first and take the softmax.
-        """
+    def forward(self, features: Features, log_priors: Tensor | None = None) -> Tensor:
+        """[rows, labels]: calibrated log-probabilities, up to a constant for each row."""
         scores = self.member_scores(features)
+        log_likelihoods = scores @ self.weights - self.log_shares
+        if log_priors is not None:
+            return log_likelihoods + log_priors
+        # How much of the corpus a label has says nothing of a text unlike any in it.
         excess = self.surprise(scores, features) - self.usual_surprise
-        return scores @ self.weights - self.log_shares, 1 - (excess / _FADE_NATS).clamp(0, 1)
+        familiarity = 1 - (excess / _FADE_NATS).clamp(0, 1)  # [rows]
+        priors = self.prior_strength * familiarity[:, None] * self.log_shares
+        return self.sharpness * (log_likelihoods + priors)

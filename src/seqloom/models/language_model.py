@@ -18,13 +18,15 @@ from seqloom.text.ragged import Ids, Ragged
 DISCOUNT = 0.8
 
 
-def fit_language_models(index: NgramIndex, tokens: Ragged, labels: Ids, label_count: int) -> Tensor:
+def fit_language_models(index: NgramIndex, longest: Ragged, labels: Ids) -> Tensor:
     """[n-grams, labels]: a table whose rows `log_likelihood` has only to add up.
 
-    `index` must hold every n-gram of `tokens`. The row of an n-gram has the log-probability of its
-    last token. It also pays in advance for backing off from all its contexts at the next position,
-    and refunds what the position before paid for contexts that did match.
+    `longest` is `index.longest` of the texts that the index was fitted on. The row of an n-gram
+    has the log-probability of its last token. It also pays in advance for backing off from all its
+    contexts at the next position, and refunds what the position before paid for those that matched.
     """
+    label_count = int(labels.max()) + 1
+    tokens = Ragged(index.keys[longest.values - 1] % index.radix, longest.lengths)
     found = index.find(tokens)  # [order, positions]
     prefixes = torch.from_numpy(index.prefixes)
     suffixes = torch.zeros(len(index), dtype=torch.int64)  # each n-gram without its first token

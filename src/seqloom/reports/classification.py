@@ -10,6 +10,7 @@ from seqloom.reports.page import Section, Table, render_page
 
 _SHOWN_ROWS = 25
 _SHOWN_LABELS = 30
+_LABEL_HEADINGS = {"training_rows": "training rows", "rows": "test rows", "f1": "F1"}
 _SCORES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "top3": "top 3"}
 
 
@@ -32,7 +33,12 @@ def classifier_report(
         Section(
             "Each label",
             "On the test rows. A score from a handful of rows says little.",
-            [[{"label": label} | row for label, row in metrics["labels"].items()]],
+            [
+                [
+                    {"label": label} | {_LABEL_HEADINGS.get(k, k): v for k, v in row.items()}
+                    for label, row in metrics["labels"].items()
+                ]
+            ],
         ),
         _confusion_section(metrics["confusion"]),
         Section(

@@ -1,7 +1,7 @@
 """The state of a training run, from which it can go on."""
 
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 from seqloom.errors import SeqloomError
 from seqloom.storage.arrays import Arrays, NamedArrays, under
@@ -44,5 +44,7 @@ class Checkpoint:
         document = dict(stored.document)
         if (version := document.pop("format_version", None)) != FORMAT_VERSION:
             raise SeqloomError(f"This release cannot read checkpoints of format {version}.")
-        groups = {group: under(f"{group}.", stored.arrays) for group in _ARRAY_FIELDS}
+        groups: dict[str, Any] = {
+            group: under(f"{group}.", stored.arrays) for group in _ARRAY_FIELDS
+        }
         return cls(**document | groups)

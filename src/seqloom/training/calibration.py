@@ -12,9 +12,9 @@ from seqloom.text.features import Vocabulary
 from seqloom.training.classification import TrainingData
 from seqloom.training.hardware import thread_count
 
-# The pull towards a plain average, which keeps a few dozen validation rows from misleading.
+# The pull towards the expected weights, which keeps a few validation rows from misleading.
 _PULL = 20.0
-_FAMILIAR_SHARE = 0.97
+_FAMILIAR_SHARE = 0.99
 
 
 def build_ensemble(
@@ -28,29 +28,30 @@ def build_ensemble(
     set_weights(ensemble.network, network_weights)
     set_weights(ensemble.language_models, language_models)
     ensemble.log_shares = data.train.log_shares()
+    features, labels = data.validation.features, torch.from_numpy(data.validation.labels)
+    members = len(ensemble.member_names)
     with thread_count(1):  # sums round differently with other counts
-        scores = ensemble.member_scores(data.validation.features)
-        ensemble.weights = fit_weights(scores, torch.from_numpy(data.validation.labels))
-    surprise = ensemble.surprise(scores, data.validation.features)
-    ensemble.usual_surprise = surprise.quantile(_FAMILIAR_SHARE)
+        scores = ensemble.member_scores(features)
+        ensemble.weights = fit_weights(scores, labels, [1 / members] * members + [1.0])
+        ensemble.usual_surprise = ensemble.surprise(scores, features).quantile(_FAMILIAR_SHARE)
+        ensemble.sharpness = fit_weights(ensemble(features)[..., None], labels, [1.0])[0]
     return ensemble
 
 
-def fit_weights(scores: Tensor, labels: Tensor) -> Tensor:
+def fit_weights(scores: Tensor, labels: Tensor, expected: list[float]) -> Tensor:
     """The weights under which `scores @ weights` best predicts the labels.
 
-    `scores` is [rows, labels, members + 1]. This is temperature scaling, for several models.
+    `scores` is [rows, labels, terms]. With one term, this is temperature scaling.
     """
-    members = scores.shape[2] - 1
-    average = torch.tensor([1 / members] * members + [1.0], dtype=torch.float64)
-    weights = average.clone().requires_grad_()
+    start = torch.tensor(expected, dtype=torch.float64)
+    weights = start.clone().requires_grad_()
     scores = scores.double()
     optimiser = torch.optim.LBFGS([weights], max_iter=100, line_search_fn="strong_wolfe")
 
     def objective() -> Tensor:
         optimiser.zero_grad()
         loss = functional.cross_entropy(scores @ weights, labels, reduction="sum")
-        loss = (loss + _PULL * (weights - average).square().sum()) / len(labels)
+        loss = (loss + _PULL * (weights - start).square().sum()) / len(labels)
         loss.backward()
         return loss
 

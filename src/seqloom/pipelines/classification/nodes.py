@@ -52,19 +52,14 @@ def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
     return TrainingData(*examples).to_stored()
 
 
-def count_ngrams(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
+def count_ngrams(features: Arrays, stored_vocabulary: Arrays) -> Arrays:
     vocabulary = Vocabulary.from_stored(*stored_vocabulary)
-    texts, labels = _texts_and_labels(rows, TRAIN)
+    train = TrainingData.from_stored(features).train
     tables = {
-        view: fit_language_models(
-            vocabulary.indexes[view],
-            vocabulary.alphabets[view].encode(texts),
-            vocabulary.label_ids(labels),
-            len(vocabulary.labels),
-        ).numpy()
+        view: fit_language_models(vocabulary.indexes[view], train.features[view], train.labels)
         for view in vocabulary.language_model_views
     }
-    return Arrays({}, tables)
+    return Arrays({}, {view: table.numpy() for view, table in tables.items()})
 
 
 def train_network(

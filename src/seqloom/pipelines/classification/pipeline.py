@@ -42,7 +42,7 @@ def modelling(parameters: str) -> Pipeline:
             ),
             Node(
                 nodes.count_ngrams,
-                ["split_rows", "vocabulary"],
+                ["features", "vocabulary"],
                 "language_models",
                 name="count_ngrams",
                 tags="train",

@@ -24,10 +24,10 @@ def create_cells_pipeline() -> Pipeline:
             Node(nodes.collect_runs, {cell: cell for cell in cells}, "metrics", name="collect"),
             Node(comparison_report, "metrics", "report", name="write_report"),
         ],
-        namespace="cells",
-        inputs={cell: f"{cell}.metrics" for cell in cells},
+        namespace="names.cells",
+        inputs={cell: f"names.{cell}.metrics" for cell in cells},
     )
-    return _in_namespace(Pipeline([reading(PARAMETERS), *map(_one_cell, cells), comparison]))
+    return Pipeline([_in_namespace(reading(PARAMETERS)), *map(_one_cell, cells), comparison])
 
 
 def _in_namespace(stages: Pipeline) -> Pipeline:
@@ -38,7 +38,7 @@ def _one_cell(cell: Cell) -> Pipeline:
     choose = update_wrapper(partial(nodes.only_cell, cell=cell), nodes.only_cell)
     return Pipeline(
         [Node(choose, PARAMETERS, "settings", name="choose_cell"), modelling("settings")],
-        namespace=cell,
-        inputs={"split_rows", "dropped_rows"},
+        namespace=f"names.{cell}",
+        inputs={name: f"names.{name}" for name in ("split_rows", "dropped_rows")},
         parameters=PARAMETERS,
     )
