@@ -7,7 +7,7 @@ from seqloom.pipelines.config import ProjectConfig
 from seqloom.pipelines.hooks import RunHooks
 
 os.environ["KEDRO_DISABLE_TELEMETRY"] = "true"
-# Kedro and kedro-viz use things that omegaconf and FastAPI deprecate. Users can do nothing about it.
+# Kedro and kedro-viz use things that omegaconf and FastAPI deprecate; users cannot help that.
 warnings.filterwarnings("ignore", message=".*register_new_resolver")
 warnings.filterwarnings("ignore", message="ORJSONResponse is deprecated")
 

@@ -18,7 +18,7 @@ from seqloom.parameters import ClassifierParameters, NormaliseParameters
 from seqloom.storage.arrays import under
 from seqloom.storage.bundle import Bundle
 from seqloom.text.features import Vocabulary
-from seqloom.text.normalise import normalise, unusable_because
+from seqloom.text.normalise import normalise_or_refuse
 
 KIND = "classifier"
 UNSEEN_SCRIPT = "letters that the model never saw"
@@ -106,14 +106,10 @@ class TextClassifier:
             parts.append(scores.softmax(dim=1).numpy() * np.array([[not r] for r in reasons]))
         return np.concatenate(parts)
 
-    def _scores(
-        self, texts: list[str], priors: Priors | None
-    ) -> tuple[torch.Tensor, list[str | None]]:
+    def _scores(self, texts: list[str], priors: Priors | None) -> tuple[torch.Tensor, list[str]]:
         """[texts, labels] log-probabilities up to a constant, and why any text has no answer."""
-        lowercase, max_length = self.normalisation.lowercase, self.normalisation.max_length
-        clean = [normalise(text, lowercase) for text in texts]
-        reasons = [unusable_because(text, max_length) for text in clean]
-        clean = ["" if reason else text for text, reason in zip(clean, reasons, strict=True)]
+        checked = [normalise_or_refuse(text, self.normalisation) for text in texts]
+        clean, reasons = [text for text, _ in checked], [reason for _, reason in checked]
         letters, known = self.vocabulary.letters.count_letters(clean)
         for row in np.flatnonzero(2 * known < letters):
             reasons[row] = UNSEEN_SCRIPT

@@ -1,6 +1,5 @@
 """Kedro's configuration, laid over the defaults that ship with seqloom, and checked."""
 
-from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -24,13 +23,17 @@ class ProjectConfig(OmegaConfigLoader):
     """
 
     def __init__(self, conf_source: str, env: str | None = None, **options: Any) -> None:
-        self._run_env = env or options["default_run_env"]
-        self._sources = list(dict.fromkeys([packaged_conf(), Path(conf_source).resolve()]))
-        if env and not any((source / env).is_dir() for source in self._sources):
-            raise SeqloomError(
-                f"There is no environment {env!r}: {conf_source} has no such folder."
-            )
+        layer_envs = (options["base_env"], env or options["default_run_env"])
+        self._layers = [
+            OmegaConfigLoader(source, name, options.get("runtime_params"), base_env=name)
+            for name in layer_envs
+            for source in dict.fromkeys([str(packaged_conf()), str(conf_source)])
+        ]
         super().__init__(conf_source, env, **options)
+        if env and all(
+            self._read(layer, "globals") is None for layer in self._layers if layer.env == env
+        ):
+            raise SeqloomError(f"There is no environment {env!r} in {conf_source}.")
         resolvers = {
             "data": lambda *_: data_folder(env),
             "param": self._parameter,
@@ -53,25 +56,23 @@ class ProjectConfig(OmegaConfigLoader):
 
     def _layered(self, key: str) -> dict[str, Any]:
         config: dict[str, Any] = {}
-        for env in (self.base_env, self._run_env):
-            for source in self._sources:
-                layer = self._read_layer(source / env, key)
-                # A catalog entry is replaced whole, since its keys depend on its type.
-                config = config | layer if key == "catalog" else _merged(config, layer)
-        return _merged(config, self.runtime_params or {}) if key == "parameters" else config
+        for layer in self._layers:
+            found = self._read(layer, key) or {}
+            # A catalog entry is replaced whole, since its keys depend on its type.
+            config = config | found if key == "catalog" else _merged(config, found)
+        return config
 
-    def _read_layer(self, folder: Path, key: str) -> dict[str, Any]:
+    @staticmethod
+    def _read(layer: OmegaConfigLoader, key: str) -> dict[str, Any] | None:
+        """None if the layer's folder does not exist."""
         try:
-            with suppress(MissingConfigException):
-                patterns = self.config_patterns[key]
-                return dict(
-                    self.load_and_merge_dir_config(
-                        str(folder), patterns, key, set(), key == "credentials"
-                    )
-                )
-        except (yaml.YAMLError, OmegaConfBaseException, ValueError) as error:
-            raise SeqloomError(f"Cannot read the {key} in {folder}: {error}") from error
-        return {}
+            return layer[key]
+        except MissingConfigException:
+            return None
+        except (yaml.YAMLError, OmegaConfBaseException, ValueError, TypeError) as error:
+            raise SeqloomError(
+                f"Cannot read the {key} in {layer.conf_source}/{layer.env}: {error}"
+            ) from error
 
 
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

@@ -42,6 +42,8 @@ def read_line_blocks(
     lines_read, unfinished = 0, ""
     for block in chain(iter(partial(stream.read1, _BLOCK), b""), [b""]):
         if decoder is None and not (block.isascii() and b"\0" not in block):
+            if not block.endswith(b"\n"):  # half a character would mislead the detector
+                block += stream.readline(_BLOCK)
             encoding = _detect(block, name)
             decoder = _decoder(encoding)
         try:
@@ -49,8 +51,8 @@ def read_line_blocks(
         except UnicodeError as error:
             line = lines_read + 1 + block.count(b"\n", 0, getattr(error, "start", 0))
             raise SeqloomError(
-                f"{name}, line {line}: this is not {encoding} text. Save the file as UTF-8, or "
-                "name its encoding (--encoding, or the parameter `encoding`)."
+                f"{name}, line {line}: this is not {encoding} text. Save it as text or CSV in "
+                "UTF-8, or name its encoding (--encoding, or the parameter `encoding`)."
             ) from error
         text = unfinished + newlines.decode(text, final=not block)
         *lines, unfinished = (text if lines_read else text.removeprefix("\ufeff")).split("\n")
@@ -71,9 +73,8 @@ def read_lines(stream: io.BufferedIOBase, name: str, encoding: str | None = None
 
 
 def _detect(block: bytes, name: str) -> str:
-    encoding = chardet.detect(block, max_bytes=_BLOCK, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise SeqloomError(f"{name} is not a text file. Save it as plain text or CSV, in UTF-8.")
+    found = chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS)["encoding"]
+    encoding = found if found and found != "ascii" else "utf-8"
     if not encoding.lower().startswith("utf"):
         logger.warning("Reading %s as %s.", name, encoding)
     return encoding

@@ -1,6 +1,7 @@
 """CSV and TSV files, read row by row as people save them."""
 
 import csv
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from typing import Any
 
 from seqloom.errors import SeqloomError
 from seqloom.storage.lines import MAX_LINE_LENGTH
+
+logger = logging.getLogger(__name__)
 
 # In order of preference, for a table that has several of them.
 TEXT_COLUMNS = ("surname", "last name", "family name", "text", "sentence", "review", "name")
@@ -35,11 +38,17 @@ def read_table(lines: Iterator[str], name: str, wanted: Sequence[Sequence[str]])
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     head = list(islice(lines, _HEADER_WITHIN))
     for number, line in enumerate(head, start=1):
-        readings = [(next(csv.reader([line], **_dialect(s)), []), s) for s in _SEPARATORS]
-        for header, separator in sorted(readings, key=lambda reading: -len(reading[0])):
+        # Spaces after a separator are part of a cell, unless the header has them too.
+        dialects = [{"delimiter": s, "skipinitialspace": f"{s} " in line} for s in _SEPARATORS]
+        readings = [(_cells(line, dialect), dialect) for dialect in dialects]
+        for header, dialect in sorted(readings, key=lambda reading: -len(reading[0])):
             places = [_find_column(header, names, f"{name}, line {number}") for names in wanted]
             if None not in places:
-                rows = _rows(chain(head[number:], lines), name, number, separator, len(header))
+                if any(title.strip() for title in head[: number - 1]):
+                    logger.warning(
+                        "%s: skipping what is above the header on line %d.", name, number
+                    )
+                rows = _rows(chain(head[number:], lines), name, number, dialect, len(header))
                 return Table(header, [place for place in places if place is not None], rows)
     first = next((line for line in head if line.strip()), None)
     if first is None:
@@ -56,8 +65,8 @@ def as_spreadsheet_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER_OR_PHONE.fullmatch(cell) else cell
 
 
-def _dialect(separator: str) -> dict[str, Any]:
-    return {"delimiter": separator, "skipinitialspace": True}
+def _cells(line: str, dialect: dict[str, Any]) -> list[str]:
+    return next(csv.reader([line], **dialect), [])
 
 
 def _find_column(header: list[str], names: Sequence[str], where: str) -> int | None:
@@ -74,16 +83,16 @@ def _find_column(header: list[str], names: Sequence[str], where: str) -> int | N
 
 
 def _rows(
-    lines: Iterator[str], name: str, header_line: int, separator: str, width: int
+    lines: Iterator[str], name: str, header_line: int, dialect: dict[str, Any], width: int
 ) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader((line + "\n" for line in lines), strict=True, **_dialect(separator))
+    reader = csv.reader((line + "\n" for line in lines), strict=True, **dialect)
     number = header_line + 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells[width:]):
                 raise SeqloomError(
                     f"{name}, line {number}: {len(cells)} cells under a header of {width}. "
-                    f"Put quotes around any cell that contains {separator!r}."
+                    f"Put quotes around any cell that contains {dialect['delimiter']!r}."
                 )
             yield number, cells[:width] + [""] * (width - len(cells))
             number = header_line + reader.line_num + 1

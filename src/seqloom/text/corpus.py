@@ -1,12 +1,13 @@
 """Cleaning and splitting a table of labelled texts."""
 
 import logging
+from collections import Counter
 
 import pandas as pd
 
 from seqloom.errors import SeqloomError
 from seqloom.parameters import NormaliseParameters, SplitParameters
-from seqloom.text.normalise import normalise, unusable_because
+from seqloom.text.normalise import normalise, normalise_or_refuse
 from seqloom.text.split import PARTS, TRAIN, part_of
 
 logger = logging.getLogger(__name__)
@@ -19,10 +20,11 @@ def clean_rows(
     raw: pd.DataFrame, settings: NormaliseParameters
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows to use, with their `normalised` text, and all the others, with the `reason`."""
-    normalised = [normalise(text, settings.lowercase) for text in raw["text"].tolist()]
+    checked = [normalise_or_refuse(text, settings) for text in raw["text"].tolist()]
     rows = raw.assign(
-        normalised=normalised,
-        reason=[unusable_because(text, settings.max_length) or "" for text in normalised],
+        label=_one_spelling(raw["label"]),
+        normalised=[text for text, _ in checked],
+        reason=[reason for _, reason in checked],
     )
     rows.loc[(rows["reason"] == "") & (rows["label"] == ""), "reason"] = "no label"
     # Sorted, so that the order of the user's rows does not change the model.
@@ -60,3 +62,14 @@ def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
         )
     logger.info("  rows: %s; %d labels", summary, len(trained))
     return rows
+
+
+def _one_spelling(labels: "pd.Series[str]") -> "pd.Series[str]":
+    """Labels that differ only as typing does, such as French and french, get the commonest form."""
+    commonest: dict[str, str] = {}
+    spellings = {}
+    for label, _ in Counter(sorted(labels.tolist())).most_common():
+        spellings[label] = commonest.setdefault(normalise(label), label)
+        if spellings[label] != label:
+            logger.warning("Reading the label %r as %r.", label, spellings[label])
+    return labels.map(spellings)

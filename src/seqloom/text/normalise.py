@@ -3,6 +3,8 @@
 import unicodedata
 from collections.abc import Callable
 
+from seqloom.parameters import NormaliseParameters
+
 APOSTROPHES = "‘’‚‛ʼʻʹʽʾʿˈˊˋ`′‵ꞌ՚"
 
 
@@ -45,10 +47,13 @@ def normalise(text: str, lowercase: bool = True) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
-def unusable_because(normalised: str, max_length: int) -> str | None:
-    """Why a text is neither trained on nor answered, if so."""
-    if not normalised:
-        return "empty"
-    if len(normalised) > max_length:
-        return f"longer than {max_length} characters"
-    return None if any(map(str.isalpha, normalised)) else "no letters"
+def normalise_or_refuse(text: str, settings: NormaliseParameters) -> tuple[str, str]:
+    """The normalised text and "", or "" and why the text is neither trained on nor answered."""
+    # Unicode's ordering of accents takes quadratic time, so a huge text is not even normalised.
+    if len(text.strip()) <= 20 * settings.max_length:
+        normalised = normalise(text, settings.lowercase)
+        if not any(map(str.isalpha, normalised)):
+            return "", "no letters" if normalised else "empty"
+        if len(normalised) <= settings.max_length:
+            return normalised, ""
+    return "", f"longer than {settings.max_length} characters"
