@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+
+.PHONY: demo test benchmark lock
+
+demo: .venv/installed
+	$(BIN)/seqloom run --pipeline=names --env=sample
+	$(BIN)/seqloom classify --env=sample Nakashima Kowalewski "O'Hagan" Papadakos Schäffler 42
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+benchmark: .venv/installed-benchmarks
+	$(BIN)/python benchmarks/names.py
+
+# Takes the newest versions that pyproject.toml allows, except for torch.
+lock:
+	$(PYTHON) -m venv --clear build/lock
+	build/lock/bin/python -m pip install --quiet torch==2.13.0 ".[dev,benchmarks]"
+	echo "# Exact versions, for pip's --constraint. Made by 'make lock'." > requirements.lock
+	build/lock/bin/python -m pip freeze --exclude seqloom | sed 's/+cpu$$//' >> requirements.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-%: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) ".[$*]"
+	touch $@

@@ -1,0 +1,32 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+from support import command
+
+import seqloom
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    command(tmp_path, "seqloom", "init", ".")
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def sample_run(tmp_path_factory):
+    """A project in which `kedro run --pipeline=names --env=sample` has run. Do not change it."""
+    folder = tmp_path_factory.mktemp("project")
+    command(folder, "seqloom", "init", ".")
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    result = command(folder, "kedro", "run", "--pipeline=names", "--env=sample")
+    models = folder / "data/sample/06_models/names"
+    return SimpleNamespace(folder=folder, before=before, result=result, models=models)
+
+
+@pytest.fixture(scope="session")
+def classifier(sample_run):
+    return seqloom.load(sample_run.models)

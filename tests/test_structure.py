@@ -1,0 +1,36 @@
+import ast
+import json
+
+from support import ROOT
+
+PACKAGE = ROOT / "src/seqloom"
+LAYERS = [
+    {"errors", "layout", "parameters"},
+    {"models", "text", "storage", "metrics"},
+    {"training"},
+    {"datasets", "inference", "reports"},
+    {"pipelines", "commands", "cli", "settings", "pipeline_registry", "__init__", "__main__"},
+]
+MAY_IMPORT_KEDRO = {"pipelines", "datasets", "commands", "cli", "pipeline_registry"}
+
+
+def test_imports_point_one_way():
+    depth = {name: index for index, layer in enumerate(LAYERS) for name in layer}
+    for file in PACKAGE.rglob("*.py"):
+        part = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom):
+                package, *inner = node.module.split(".")
+                if package == "seqloom" and inner:
+                    assert depth[inner[0]] <= depth[part], file
+                assert package != "kedro" or part in MAY_IMPORT_KEDRO, file
+
+
+def test_the_notebook_runs(sample_run, monkeypatch):
+    monkeypatch.chdir(sample_run.folder)
+    cells = json.loads((ROOT / "notebooks/names.ipynb").read_bytes())["cells"]
+    names = {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert names["table"]["label"].tolist()[:2] == ["Japanese", "Polish"]
