@@ -114,6 +114,11 @@ def test_the_three_cells_in_one_run(project, monkeypatch):
         (["--pipeline=nmes"], "Did you mean 'names'"),
         (["--load-versions=names.model:2026"], "score the old one"),
         (["--from-nodes=names.calibrate", "--params=names.seed=1"], "other data or parameters"),
+        (["--tags=train", "--params=names.normalise.lowercase=false"], "other normalise param"),
+        (
+            ["--nodes=names.split,names.calibrate", "--params=names.split.test=30"],
+            "made with other",
+        ),
         (["--nodes=names.split,names.evaluate", "--params=names.split.test=30"], "other rows"),
     ],
 )

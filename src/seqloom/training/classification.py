@@ -34,16 +34,16 @@ class TrainingData:
     train: Examples
     validation: Examples
 
-    def to_stored(self) -> Arrays:
+    def to_arrays(self) -> NamedArrays:
         arrays: NamedArrays = {}
         for part, examples in ((TRAIN, self.train), (VALIDATION, self.validation)):
             named = examples.features.to_arrays() | {"labels": examples.labels}
             arrays |= {f"{part}.{name}": array for name, array in named.items()}
-        return Arrays({}, arrays)
+        return arrays
 
     @classmethod
-    def from_stored(cls, stored: Arrays) -> Self:
-        parts = [under(f"{part}.", stored.arrays) for part in (TRAIN, VALIDATION)]
+    def from_arrays(cls, arrays: NamedArrays) -> Self:
+        parts = [under(f"{part}.", arrays) for part in (TRAIN, VALIDATION)]
         return cls(*(Examples(Features.from_arrays(part), part["labels"]) for part in parts))
 
 
@@ -57,7 +57,7 @@ class ClassificationTask:
 
     @cached_property
     def fingerprint(self) -> str:
-        return Arrays(self._settings.model_dump(), self._data.to_stored().arrays).digest()
+        return Arrays(self._settings.model_dump(), self._data.to_arrays()).digest()
 
     def measure(self, rows: Ids) -> dict[str, Tensor]:
         return self._figures(self.model(self._inputs.take(rows)), self._data.train.labels[rows])

@@ -12,6 +12,7 @@ from seqloom.inference.classifier import TextClassifier
 from seqloom.models.language_model import fit_language_models
 from seqloom.models.memory import remember
 from seqloom.parameters import ClassificationParameters
+from seqloom.pipelines.lineage import lineage
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
@@ -33,33 +34,42 @@ def keep_rows_as_read(source: pd.DataFrame) -> pd.DataFrame:
 def normalise(
     raw: pd.DataFrame, parameters: ClassificationParameters
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return clean_rows(raw, parameters.normalise)
+    rows, dropped = clean_rows(raw, parameters.normalise)
+    rows.attrs.update(lineage(**_settings(parameters, "normalise")))
+    return rows, dropped
 
 
-def split(rows: pd.DataFrame, parameters: ClassificationParameters) -> pd.DataFrame:
-    return split_rows(rows, parameters.split)
+def split(clean: pd.DataFrame, parameters: ClassificationParameters) -> pd.DataFrame:
+    rows = split_rows(clean, parameters.split)
+    settings = _settings(parameters, "normalise", "split")
+    rows.attrs.update(lineage(clean, rows=provenance.digest_rows(rows), **settings))
+    return rows
 
 
 def build_vocabulary(rows: pd.DataFrame, parameters: ClassificationParameters) -> Arrays:
-    return Arrays(*Vocabulary.fit(*_texts_and_labels(rows, TRAIN), parameters.model).to_stored())
+    note = lineage(rows, **_settings(parameters))
+    document, arrays = Vocabulary.fit(*_texts_and_labels(rows, TRAIN), parameters.model).to_stored()
+    return Arrays(document | note, arrays)
 
 
 def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
+    note = lineage(rows, stored_vocabulary)
     vocabulary = Vocabulary.from_stored(*stored_vocabulary)
     known = rows[rows["label"].isin(vocabulary.labels)]
     parts = [_texts_and_labels(known, part) for part in (TRAIN, VALIDATION)]
     examples = [Examples(vocabulary.encode(texts), vocabulary.label_ids(y)) for texts, y in parts]
-    return TrainingData(*examples).to_stored()
+    return Arrays(note, TrainingData(*examples).to_arrays())
 
 
 def count_ngrams(features: Arrays, stored_vocabulary: Arrays) -> Arrays:
+    note = lineage(features, stored_vocabulary)
     vocabulary = Vocabulary.from_stored(*stored_vocabulary)
-    train = TrainingData.from_stored(features).train
+    train = TrainingData.from_arrays(features.arrays).train
     tables = {
         view: fit_language_models(vocabulary.indexes[view], train.features[view], train.labels)
         for view in vocabulary.language_model_views
     }
-    return Arrays({}, {view: table.numpy() for view, table in tables.items()})
+    return Arrays(note, {view: table.numpy() for view, table in tables.items()})
 
 
 def train_network(
@@ -69,7 +79,8 @@ def train_network(
     parameters: ClassificationParameters,
 ) -> Iterator[Checkpoint]:
     """Kedro saves each checkpoint as it is yielded."""
-    data, known = TrainingData.from_stored(features), Vocabulary.from_stored(*vocabulary)
+    lineage(features, vocabulary, **_settings(parameters))
+    data, known = TrainingData.from_arrays(features.arrays), Vocabulary.from_stored(*vocabulary)
     yield from loop.train(
         lambda: ClassificationTask(parameters.model, known, data),
         parameters.train,
@@ -86,8 +97,9 @@ def calibrate(
     rows: pd.DataFrame,
     parameters: ClassificationParameters,
 ) -> Bundle:
+    lineage(language_models, features, stored_vocabulary, rows, **_settings(parameters))
     model, vocabulary = parameters.model, Vocabulary.from_stored(*stored_vocabulary)
-    data = TrainingData.from_stored(features)
+    data = TrainingData.from_arrays(features.arrays)
     task = ClassificationTask(model, vocabulary, data)
     expected = loop.fingerprint(task, parameters.train, parameters.seed)
     if not checkpoint.finished or checkpoint.fingerprint != expected:
@@ -135,3 +147,14 @@ def evaluate(
 def _texts_and_labels(rows: pd.DataFrame, part: str) -> tuple[list[str], list[str]]:
     chosen = rows[rows["part"] == part]
     return chosen["normalised"].tolist(), chosen["label"].tolist()
+
+
+def _settings(parameters: ClassificationParameters, *stages: str) -> dict[str, Any]:
+    """The parameters that shape these stages' files; by default, all that precede training."""
+    shaping = {"encoder", "ngram_order", "language_models", "language_model_order"}
+    settings = {
+        "normalise": parameters.normalise.model_dump(),
+        "split": parameters.split.model_dump(),
+        "model": parameters.model.model_dump(include=shaping),
+    }
+    return {f"{stage} parameters": settings[stage] for stage in stages or settings}

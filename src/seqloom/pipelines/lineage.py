@@ -1,0 +1,23 @@
+"""What each intermediate was made from, so that a partial run cannot mix two runs' files."""
+
+from typing import Any
+
+import pandas as pd
+
+from seqloom.errors import SeqloomError
+from seqloom.storage.arrays import Arrays
+
+KEY = "made_from"
+
+
+def lineage(*inputs: pd.DataFrame | Arrays, **facts: Any) -> dict[str, Any]:
+    """The note for an output: its inputs' facts and the new ones, which must all agree."""
+    for made in inputs:
+        note = made.attrs if isinstance(made, pd.DataFrame) else made.document
+        for name, value in note.get(KEY, {}).items():
+            if facts.setdefault(name, value) != value:
+                raise SeqloomError(
+                    f"The stored intermediates were made with other {name} than this run has. "
+                    "Run the whole pipeline."
+                )
+    return {KEY: facts}
