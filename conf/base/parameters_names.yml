@@ -1,4 +1,5 @@
 # Override any of these in conf/local/parameters.yml, or with --params names.train.epochs=3.
+# With --env=sample, conf/sample is read in place of conf/local.
 names:
   name: names # of the model, and of its folders under data/
   source: null # your own folder, zip, CSV or TSV in place of the download

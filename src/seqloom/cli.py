@@ -23,6 +23,8 @@ def run(
     context: click.Context, /, pipeline: str | None, pipelines: list[str], **options: Any
 ) -> None:
     """Run a pipeline: names (the default) or names_cells."""
+    if options["is_async"] or options["runner_params"].get("is_async"):
+        raise click.UsageError("Kedro cannot save training's checkpoints with --async.")
     # Passing --pipeline on as --pipelines spares users Kedro's deprecation warning.
     names = [*pipelines, *([pipeline] if pipeline else [])]
     with plain_errors(), _plain_selection_errors(names):

@@ -4,6 +4,8 @@ import os
 import tomllib
 from pathlib import Path
 
+from seqloom.errors import SeqloomError
+
 SAMPLE_ENV = "sample"
 
 
@@ -31,4 +33,7 @@ def data_folder(env: str | None) -> str:
 
 
 def models_folder(env: str | None) -> Path:
-    return (find_project() or Path.cwd()) / data_folder(env) / "06_models"
+    project = find_project() or Path.cwd()
+    if env and env not in (SAMPLE_ENV, "base", "local") and not (project / "conf" / env).is_dir():
+        raise SeqloomError(f"There is no environment {env!r} in {project / 'conf'}.")
+    return project / data_folder(env) / "06_models"

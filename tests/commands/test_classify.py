@@ -61,6 +61,7 @@ def test_a_table_keeps_its_rows_and_columns(classify, tmp_path):
     ("arguments", "message"),
     [
         (["--env=local", "Kim"], "no model named 'names'"),  # the sample never stands in
+        (["--env=smaple", "Kim"], "no environment"),
         (["--csv=missing.csv"], "Cannot read missing.csv"),
         (["--csv=-", "--priors=Klingon=1"], "no label 'Klingon'"),
         (["--encoding=rot13"], "not the name of an encoding"),

@@ -54,6 +54,13 @@ def test_no_label_where_none_is_honest(classifier):
     assert [len(result["labels"]) for result in results] == [0] * 6 + [3] * 2
 
 
+def test_values_that_are_not_texts(classifier):
+    assert classifier.classify(float("nan"))["reason"] == "empty"
+    for wrong in (pd.DataFrame({"surname": ["Li"]}), 42, b"Li", [42]):
+        with pytest.raises(SeqloomError):
+            classifier.classify(wrong)
+
+
 @given(texts=st.lists(st.text() | st.text(string.ascii_letters + "éł' "), max_size=5))
 def test_any_text_gets_ranked_probabilities_or_a_reason(classifier, texts):
     results = classifier.classify(texts, top=99)
@@ -68,7 +75,11 @@ def test_priors_follow_bayes_rule(classifier):
     uniform = classifier.probabilities(["Martin"], "uniform")[0]
     weights = np.array([{"French": 5, "Czech": 0}.get(label, 1) for label in classifier.labels])
     expected = uniform * weights / (uniform * weights).sum()
-    for priors in ({"French": 5, "Czech": 0, "*": 1}, "French=5, Czech=0,*=1"):
+    for priors in (
+        {"French": 5, "Czech": 0, "*": 1},
+        "French=5, Czech=0,*=1",
+        pd.Series(weights, classifier.labels),
+    ):
         np.testing.assert_allclose(classifier.probabilities(["Martin"], priors)[0], expected, 1e-4)
     only = classifier.classify("Martin", priors={"Greek": 0.2})["labels"]
     assert only == [{"label": "Greek", "probability": 1.0}]
@@ -82,6 +93,7 @@ def test_priors_follow_bayes_rule(classifier):
         ("French=nan", "0 or more"),
         ("French=0", "at least one"),
         ("French=1,French=2", "twice"),
+        ([1] * 18, "each label"),
         ("even", "cannot read"),
     ],
 )

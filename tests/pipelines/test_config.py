@@ -53,6 +53,6 @@ def test_a_mistake_names_its_key(tmp_path, given, message):
 
 
 def test_broken_yaml_names_its_file(tmp_path):
-    write(tmp_path / "local/parameters.yml", "names: [")
-    with pytest.raises(SeqloomError, match=r"parameters\.yml"):
+    write(tmp_path / "local/parameters.yml", 'names:\n  source: "C:\\Users"')
+    with pytest.raises(SeqloomError, match=r"parameters\.yml, line 2: .*hexa?decimal"):
         load(tmp_path)

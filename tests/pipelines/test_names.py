@@ -111,6 +111,8 @@ def test_the_three_cells_in_one_run(project, monkeypatch):
     ("arguments", "message"),
     [
         (["--params=names.train.epoch=3"], "names.train.epoch"),
+        (["--async"], "cannot save"),
+        (["--tags=report", "--load-versions=names.model:1"], "no bundle"),
         (["--pipeline=nmes"], "Did you mean 'names'"),
         (["--load-versions=names.model:2026"], "score the old one"),
         (["--from-nodes=names.calibrate", "--params=names.seed=1"], "other data or parameters"),

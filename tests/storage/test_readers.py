@@ -6,6 +6,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import sample_names
 
 from seqloom.errors import SeqloomError
 from seqloom.storage import archive, lines
@@ -45,12 +46,14 @@ def test_a_table_as_people_save_it(tmp_path, content):
     [
         ("", "is empty"),
         ("who,where\na,b\n", "no header"),
+        ("Surname,Country\na,b\n", "named 'label'.*`label_column`"),
+        ("who,kind\na,b\nreview,class\nc,d\n", "no header"),
         ("name,Name,label\n", "line 1: 2 columns"),
         ('name,label\n"a\nb",x\nc,d,y\n', "line 4: 3 cells"),
         ('name,label\na,x\n"b,y\nc,z\n', "line 3: a quote"),
         ("name,label\n" + "a" * 1_000_001, "line 2: longer than"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_bad_table_names_its_file_and_line(tmp_path, content, message):
     (tmp_path / "table.csv").write_text(content)
@@ -74,7 +77,7 @@ def test_what_the_csv_module_writes_comes_back(rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("id", "name"), *rows])
     stream = io.BytesIO(text.getvalue().encode())
-    table = read_table(lines.read_lines(stream, "f"), "f", [["name"]])
+    table = read_table(lines.read_lines(stream, "f"), "f", {"--column": ["name"]})
     assert [tuple(row) for _, row in table.rows] == rows
 
 
@@ -92,6 +95,15 @@ def test_lines_do_not_depend_on_where_blocks_end(expected, size, windows):
 def test_an_accent_far_into_a_file(encoding):
     content = ("Smith\n" * 100_000 + "Müller\n").encode(encoding)
     assert list(lines.read_lines(io.BytesIO(content), "f"))[-1] == "Müller"
+
+
+@pytest.mark.parametrize(
+    ("language", "encoding"),
+    [("Spanish", "cp1252"), ("French", "cp1252"), ("Polish", "cp1250"), ("Czech", "cp1250")],
+)
+def test_names_in_a_windows_code_page(language, encoding):
+    names = [name for name, _ in sample_names(language)]
+    assert list(lines.read_lines(io.BytesIO("\n".join(names).encode(encoding)), "f")) == names
 
 
 def test_formulas_become_text_and_numbers_stay():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import parameters, sample_names
 
 from seqloom.errors import SeqloomError
-from seqloom.text.corpus import clean_rows, split_rows
+from seqloom.text.corpus import clean_rows, split_rows, texts_and_labels
 from seqloom.text.split import bucket
 
 DEFAULTS = parameters()
@@ -66,3 +66,10 @@ def test_no_text_is_in_two_parts_and_row_order_does_not_matter():
 def test_data_that_cannot_give_a_meaningful_score_is_refused(pairs, message):
     with pytest.raises(SeqloomError, match=message):
         split_rows(clean(pairs)[0], DEFAULTS.split)
+
+
+def test_only_training_gains_unaccented_spellings():
+    texts = ["garcía", "müller", "muller", "małek", "núñez"]
+    rows = pd.DataFrame({"normalised": texts, "label": "a", "part": ["train"] * 4 + ["test"]})
+    assert texts_and_labels(rows, "train")[0] == [*texts[:4], "garcia"]
+    assert texts_and_labels(rows, "test")[0] == ["núñez"]

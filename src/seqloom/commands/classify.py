@@ -95,7 +95,7 @@ def classify(
         name = "standard input" if table == "-" else table
         with stdin if table == "-" else open_file(Path(table)) as file:
             wanted = [column] if column else TEXT_COLUMNS
-            read = read_table(read_lines(file, name, encoding), name, [wanted])
+            read = read_table(read_lines(file, name, encoding), name, {"--column": wanted})
             if not as_json:
                 click.echo(answers.as_csv_header(read.header, top), nl=False)
             row_blocks = iter(lambda: [cells for _, cells in islice(read.rows, _ROWS_AT_ONCE)], [])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, NotRequired, Self, TypedDict, overload
+from typing import Any, NotRequired, Self, TypedDict, cast, overload
 
 import numpy as np
 import torch
@@ -73,9 +73,9 @@ class TextClassifier:
         `priors` says how common each label is among your texts: "uniform", "corpus", or weights
         such as `{"English": 5, "French": 2, "*": 1}`. A label with no weight is ruled out.
         """
-        if isinstance(texts, str):
-            return self.classify([texts], top, priors)[0]
-        if top < 1:
+        if _is_one_text(texts):
+            return self.classify([cast(str, texts)], top, priors)[0]
+        if not isinstance(top, int | np.integer) or top < 1:
             raise SeqloomError(f"top must be 1 or more, not {top}.")
         labels = self.vocabulary.labels
         results: list[Classification] = []
@@ -101,7 +101,7 @@ class TextClassifier:
     ) -> NDArray[np.float32]:
         """[texts, labels], in the order of `labels`. A text with no answer gets all zeros."""
         parts = [np.zeros((0, len(self.labels)), dtype=np.float32)]
-        for chunk in _chunks([texts] if isinstance(texts, str) else texts):
+        for chunk in _chunks([cast(str, texts)] if _is_one_text(texts) else texts):
             scores, reasons = self._scores(chunk, priors)
             parts.append(scores.softmax(dim=1).numpy() * np.array([[not r] for r in reasons]))
         return np.concatenate(parts)
@@ -144,6 +144,12 @@ class TextClassifier:
         return cls(
             normalisation, settings, vocabulary, ensemble, bundle.model["memory"], bundle.manifest
         )
+
+
+def _is_one_text(texts: object) -> bool:
+    if getattr(texts, "ndim", 1) > 1:  # looping over a DataFrame gives its columns' names
+        raise SeqloomError("Pass one column of texts, not a whole table.")
+    return isinstance(texts, str | bytes) or not isinstance(texts, Iterable)
 
 
 def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -15,15 +15,15 @@ OTHERS = "*"
 
 def log_priors(priors: Priors, labels: Sequence[str], log_shares: Tensor) -> Tensor:
     """[labels], up to a constant, from "uniform", "corpus", a mapping, or "English=3,*=1"."""
-    if priors == "corpus":
-        return log_shares
-    if priors == "uniform":
-        return torch.zeros_like(log_shares)
+    if isinstance(priors, str) and priors in ("corpus", "uniform"):
+        return log_shares if priors == "corpus" else torch.zeros_like(log_shares)
     weights = _parse(priors) if isinstance(priors, str) else priors
+    if not hasattr(weights, "items"):  # a pandas Series has it, and is no Mapping
+        raise SeqloomError("Priors: give each label's weight, such as {'English': 5, '*': 1}.")
     for label, weight in weights.items():
         if label != OTHERS and label not in labels:
             raise SeqloomError(
-                f"Priors: there is no label {label!r}. {did_you_mean(label, labels)}"
+                f"Priors: there is no label {label!r}. {did_you_mean(str(label), labels)}"
             )
         if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
             raise SeqloomError(f"Priors: {label} needs a number of 0 or more, not {weight!r}.")

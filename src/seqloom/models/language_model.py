@@ -33,35 +33,37 @@ def fit_language_models(index: NgramIndex, longest: Ragged, labels: Ids) -> Tens
     suffixes.numpy()[found[1:]] = found[:-1]
     suffixes[0] = 0
 
-    cells = found * label_count + np.repeat(labels, tokens.lengths)
-    counts = torch.from_numpy(np.bincount(cells.ravel(), minlength=len(index) * label_count))
-    counts = counts.view(-1, label_count).float()
+    # The tables are large, so the steps below work in place.
+    counts = torch.zeros(len(index), label_count)
+    position_labels = torch.from_numpy(np.repeat(labels, tokens.lengths))
+    for level in torch.from_numpy(found):
+        counts.index_put_((level, position_labels), torch.ones(()), accumulate=True)
     start = int(found[0, np.argmax(tokens.values == START)])
     # Where a longer n-gram exists, what counts is after how many different tokens this one occurs.
-    continuations = _sum_by(suffixes, counts.sign())
-    counts = torch.where(continuations > 0, continuations, counts)
+    scratch = counts.sign()
+    totals = torch.zeros_like(counts).index_add_(0, suffixes, scratch)
+    torch.where(totals > 0, totals, counts, out=counts)
     counts[[0, start]] = 0  # neither is ever predicted
 
-    totals = _sum_by(prefixes, counts)
-    backoff = torch.where(totals > 0, DISCOUNT * _sum_by(prefixes, counts.sign()) / totals, 1.0)
+    totals.zero_().index_add_(0, prefixes, counts)
+    backoff = torch.zeros_like(counts).index_add_(0, prefixes, torch.sign(counts, out=scratch))
+    backoff.mul_(DISCOUNT).div_(totals).nan_to_num_(1.0)  # an unseen context passes everything on
 
-    probability = (counts - DISCOUNT).clamp(min=0) / totals.clamp(min=1)[prefixes]
+    probability = counts.sub_(DISCOUNT).clamp_(min=0)
+    probability /= torch.index_select(totals.clamp_(min=1), 0, prefixes, out=scratch)
     probability[0] = 1 / (index.radix - 2)  # uniform over all ids but PAD and START
-    advance = torch.zeros_like(probability)
+    advance = totals.zero_()
     for first, last in pairwise(index.level_starts):
-        level = slice(first, last)
-        probability[level] += backoff[prefixes[level]] * probability[suffixes[level]]
-        advance[level] = backoff[level].log() + advance[suffixes[level]]
+        grams = slice(first, last)
+        probability[grams] += backoff[prefixes[grams]].mul_(probability[suffixes[grams]])
+        advance[grams] = backoff[grams].log().add_(advance[suffixes[grams]])
     probability[0] *= backoff[0]  # an unseen token
     probability[start] = 1
-    return probability.log() + advance - advance[prefixes]
+    refund = torch.index_select(advance, 0, prefixes, out=scratch)
+    return probability.log_().add_(advance).sub_(refund)
 
 
 def log_likelihood(table: Tensor, longest: Ragged) -> Tensor:
     """[rows, labels]: log P(text | label), from `NgramIndex.longest`."""
     ids, starts = torch.from_numpy(longest.values), torch.from_numpy(longest.starts)
     return functional.embedding_bag(ids, table, starts, mode="sum")
-
-
-def _sum_by(groups: Tensor, rows: Tensor) -> Tensor:
-    return torch.zeros_like(rows).index_add_(0, groups, rows)

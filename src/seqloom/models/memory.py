@@ -6,7 +6,6 @@ import numpy as np
 from torch import Tensor
 
 from seqloom.text.ragged import Ids
-from seqloom.text.spelling import VIEWS
 from seqloom.text.split import content_key
 
 Memory = dict[str, list[int]]  # from a text's key to the labels that list it
@@ -20,19 +19,17 @@ _BONUS, _SHORT_LIST_BONUS = 1.0, 0.3
 def remember(texts: Sequence[str], labels: Ids) -> Memory:
     listed: dict[str, set[int]] = {}
     for text, label in zip(texts, labels.tolist(), strict=True):
-        listed.setdefault(_key(text), set()).add(label)
+        listed.setdefault(content_key(text), set()).add(label)
     return {key: sorted(found) for key, found in listed.items()}
 
 
 def favour_listed(scores: Tensor, texts: Sequence[str], memory: Memory, log_shares: Tensor) -> None:
     """Raise, in place, the score of each label that lists the text. `scores` is [texts, labels]."""
     listed = [
-        (row, label) for row, text in enumerate(texts) for label in memory.get(_key(text), ())
+        (row, label)
+        for row, text in enumerate(texts)
+        for label in memory.get(content_key(text), ())
     ]
     if listed:
         rows, labels = np.array(listed).T
         scores[rows, labels] += _BONUS - _SHORT_LIST_BONUS * log_shares[labels]
-
-
-def _key(text: str) -> str:
-    return content_key(text if text.isascii() else text.translate(VIEWS["letters"]))

@@ -70,9 +70,13 @@ class ProjectConfig(OmegaConfigLoader):
         except MissingConfigException:
             return None
         except (yaml.YAMLError, OmegaConfBaseException, ValueError, TypeError) as error:
-            raise SeqloomError(
-                f"Cannot read the {key} in {layer.conf_source}/{layer.env}: {error}"
-            ) from error
+            where = f"{layer.conf_source}/{layer.env}"
+            if isinstance(cause := error.__cause__, yaml.MarkedYAMLError) and cause.problem_mark:
+                # Kedro's own message counts lines from 0, and leaves out the problem.
+                file = str(error).partition(", unable")[0]
+                line = cause.problem_mark.line + 1
+                raise SeqloomError(f"{file}, line {line}: {cause.problem}.") from error
+            raise SeqloomError(f"Cannot read the {key} in {where}: {error}") from error
 
 
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

@@ -49,6 +49,8 @@ def read_bundle(folder: Path) -> Bundle:
             raise ValueError(f"{name} does not match its checksum in {MANIFEST}")
         return content
 
+    if not folder.is_dir():
+        raise SeqloomError(f"There is no bundle {folder}.")
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:
@@ -78,10 +80,11 @@ def find_bundle(model: str | os.PathLike[str], models_folder: Path) -> Path:
             return stored[-1]
     if not is_name:
         raise SeqloomError(f"{path} is not a model bundle: it has no {MANIFEST}.")
+    naming = "" if model == "names" else f" --params names.name={model}"
     trained = [folder.name for folder in sorted(models_folder.glob("*")) if versions(folder)]
     raise SeqloomError(
         f"There is no model named {model!r} in {models_folder}"
         + (f", which has: {', '.join(trained)}.\n" if trained else ".\n")
-        + "Train one with `seqloom run --pipeline=names`. "
+        + f"Train it with `seqloom run --pipeline=names{naming}`. "
         "For the sample, add --env=sample both there and here."
     )

@@ -73,10 +73,14 @@ def _label_rows(
 
 
 def _from_table(path: Path, options: ReadOptions) -> Iterator[Row]:
-    wanted = [
-        [options.text_column] if options.text_column else TEXT_COLUMNS,
-        [options.label_column] if options.label_column else LABEL_COLUMNS,
-    ]
+    wanted = {
+        "the parameter `text_column`": [options.text_column]
+        if options.text_column
+        else TEXT_COLUMNS,
+        "the parameter `label_column`": [options.label_column]
+        if options.label_column
+        else LABEL_COLUMNS,
+    }
     with open_file(path) as file:
         table = read_table(read_lines(file, str(path), options.encoding), str(path), wanted)
         text, label = table.columns

@@ -16,11 +16,14 @@ logger = logging.getLogger(__name__)
 
 MAX_LINE_LENGTH = 1_000_000
 _BLOCK = 1 << 18
+_NAME_IT = "name its encoding (--encoding, or in a run the parameter `encoding`)"
 # What editors and spreadsheets write. A longer list makes wrong guesses on short files likelier.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "gb18030"),
 )
+# Lists of names are near ties, and at even odds every Spanish ñ would be read as a Polish ń.
+_ODDS: dict[str | None, float] = {"Windows-1252": 1.4}
 
 
 def open_file(path: Path) -> io.BufferedReader:
@@ -52,7 +55,7 @@ def read_line_blocks(
             line = lines_read + 1 + block.count(b"\n", 0, getattr(error, "start", 0))
             raise SeqloomError(
                 f"{name}, line {line}: this is not {encoding} text. Save it as text or CSV in "
-                "UTF-8, or name its encoding (--encoding, or the parameter `encoding`)."
+                f"UTF-8, or {_NAME_IT}."
             ) from error
         text = unfinished + newlines.decode(text, final=not block)
         *lines, unfinished = (text if lines_read else text.removeprefix("\ufeff")).split("\n")
@@ -73,10 +76,13 @@ def read_lines(stream: io.BufferedIOBase, name: str, encoding: str | None = None
 
 
 def _detect(block: bytes, name: str) -> str:
-    found = chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS)["encoding"]
+    guesses = chardet.detect_all(
+        block, ignore_threshold=True, max_bytes=len(block), include_encodings=_ENCODINGS
+    )
+    found = max(guesses, key=lambda g: g["confidence"] * _ODDS.get(g["encoding"], 1))["encoding"]
     encoding = found if found and found != "ascii" else "utf-8"
     if not encoding.lower().startswith("utf"):
-        logger.warning("Reading %s as %s.", name, encoding)
+        logger.warning("Reading %s as %s. If that is wrong, %s.", name, encoding, _NAME_IT)
     return encoding
 
 

@@ -3,9 +3,9 @@
 import csv
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from seqloom.errors import SeqloomError
@@ -18,6 +18,7 @@ TEXT_COLUMNS = ("surname", "last name", "family name", "text", "sentence", "revi
 LABEL_COLUMNS = ("label", "language", "category", "class", "origin")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50  # lines
+_MAX_TITLE_LINES = 4
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER_OR_PHONE = re.compile(r"\s*[+-][\d\s.,()/-]*(?:[eE][+-]?\d+)?%?")
 
@@ -29,35 +30,45 @@ class Table:
     rows: Iterator[tuple[int, list[str]]]  # each row's line, and as many cells as the header has
 
 
-def read_table(lines: Iterator[str], name: str, wanted: Sequence[Sequence[str]]) -> Table:
-    """Read a table that has, for each entry of `wanted`, a column with one of those names.
+def read_table(lines: Iterator[str], name: str, wanted: Mapping[str, Sequence[str]]) -> Table:
+    """Read a table that has, for each value of `wanted`, a column with one of those names.
 
     The header is the first line that has them all. That also settles the separator, and skips any
-    title above it.
+    title above it. The keys of `wanted` are the settings with which a user names each column.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     head = list(islice(lines, _HEADER_WITHIN))
+    missing = list(wanted)
     for number, line in enumerate(head, start=1):
         # Spaces after a separator are part of a cell, unless the header has them too.
         dialects = [{"delimiter": s, "skipinitialspace": f"{s} " in line} for s in _SEPARATORS]
-        readings = [(_cells(line, dialect), dialect) for dialect in dialects]
-        for header, dialect in sorted(readings, key=lambda reading: -len(reading[0])):
-            places = [_find_column(header, names, f"{name}, line {number}") for names in wanted]
-            if None not in places:
+        for dialect in sorted(dialects, key=lambda dialect: -len(_cells(line, dialect))):
+            header, where = _cells(line, dialect), f"{name}, line {number}"
+            found = {key: _find_column(header, names, where) for key, names in wanted.items()}
+            places = [place for place in found.values() if place is not None]
+            if not places or _is_inside_a_table(head[:number], dialect):
+                continue
+            if len(places) == len(wanted):
                 if any(title.strip() for title in head[: number - 1]):
-                    logger.warning(
-                        "%s: skipping what is above the header on line %d.", name, number
-                    )
+                    logger.warning("%s: taking this as the header, and skipping the title.", where)
                 rows = _rows(chain(head[number:], lines), name, number, dialect, len(header))
-                return Table(header, [place for place in places if place is not None], rows)
+                return Table(header, places, rows)
+            missing = min(missing, [key for key in found if found[key] is None], key=len)
     first = next((line for line in head if line.strip()), None)
     if first is None:
         raise SeqloomError(f"{name} is empty.")
-    needed = " and ".join(f"a column named {' or '.join(map(repr, names))}" for names in wanted)
     raise SeqloomError(
-        f"{name}: found no header with {needed}. The file starts with {first[:200]!r}. Name the "
-        "column to use (--column, or the parameters `text_column` and `label_column`)."
+        f"{name} has no header with a column named {' or '.join(map(repr, wanted[missing[0]]))}. "
+        f"It starts with {first[:200]!r}. Name the column with {missing[0]}, and leave a blank "
+        "line between any title and the header."
     )
+
+
+def _is_inside_a_table(lines: list[str], dialect: dict[str, Any]) -> bool:
+    """Whether the last line is a row that happens to hold a word such as "review"."""
+    filled = [sum(bool(cell.strip()) for cell in _cells(line, dialect)) for line in lines]
+    above = list(takewhile(bool, reversed(filled[:-1])))
+    return len(above) > _MAX_TITLE_LINES or any(count >= max(2, filled[-1]) for count in above)
 
 
 def as_spreadsheet_text(cell: str) -> str:

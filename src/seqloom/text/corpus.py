@@ -8,6 +8,7 @@ import pandas as pd
 from seqloom.errors import SeqloomError
 from seqloom.parameters import NormaliseParameters, SplitParameters
 from seqloom.text.normalise import normalise, normalise_or_refuse
+from seqloom.text.spelling import without_accents
 from seqloom.text.split import PARTS, TRAIN, part_of
 
 logger = logging.getLogger(__name__)
@@ -62,6 +63,16 @@ def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
         )
     logger.info("  rows: %s; %d labels", summary, len(trained))
     return rows
+
+
+def texts_and_labels(rows: pd.DataFrame, part: str) -> tuple[list[str], list[str]]:
+    """One part's rows. Training also sees each accented text without its accents."""
+    chosen = rows[rows["part"] == part]
+    pairs = list(zip(chosen["normalised"].tolist(), chosen["label"].tolist(), strict=True))
+    if part == TRAIN:
+        pairs += [(without_accents(text), label) for text, label in pairs if not text.isascii()]
+    distinct = dict.fromkeys(pairs)
+    return [text for text, _ in distinct], [label for _, label in distinct]
 
 
 def _one_spelling(labels: "pd.Series[str]") -> "pd.Series[str]":

@@ -31,3 +31,10 @@ def _vowel_or_consonant(character: str) -> str:
 # "letters" sets accents apart, so that an unseen ř still counts as an r: dvořák is d v o r ˇ a ´ k.
 # "shape" keeps only vowels, whose rhythm a few dozen names already show: dvořák is bbobab.
 VIEWS = {"letters": CharacterMap(_letter_and_marks), "shape": CharacterMap(_vowel_or_consonant)}
+
+
+def without_accents(text: str) -> str:
+    """As people type it into a form. The split's key is the same, so no row changes sides."""
+    return unicodedata.normalize(
+        "NFC", re.sub("[\u0300-\u0344]", "", unicodedata.normalize("NFD", text))
+    )

@@ -16,7 +16,7 @@ from seqloom.pipelines.lineage import lineage
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
-from seqloom.text.corpus import clean_rows, split_rows
+from seqloom.text.corpus import clean_rows, split_rows, texts_and_labels
 from seqloom.text.features import Vocabulary
 from seqloom.text.split import PARTS, TRAIN, VALIDATION
 from seqloom.training import loop, provenance
@@ -48,7 +48,7 @@ def split(clean: pd.DataFrame, parameters: ClassificationParameters) -> pd.DataF
 
 def build_vocabulary(rows: pd.DataFrame, parameters: ClassificationParameters) -> Arrays:
     note = lineage(rows, **_settings(parameters))
-    document, arrays = Vocabulary.fit(*_texts_and_labels(rows, TRAIN), parameters.model).to_stored()
+    document, arrays = Vocabulary.fit(*texts_and_labels(rows, TRAIN), parameters.model).to_stored()
     return Arrays(document | note, arrays)
 
 
@@ -56,7 +56,7 @@ def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
     note = lineage(rows, stored_vocabulary)
     vocabulary = Vocabulary.from_stored(*stored_vocabulary)
     known = rows[rows["label"].isin(vocabulary.labels)]
-    parts = [_texts_and_labels(known, part) for part in (TRAIN, VALIDATION)]
+    parts = [texts_and_labels(known, part) for part in (TRAIN, VALIDATION)]
     examples = [Examples(vocabulary.encode(texts), vocabulary.label_ids(y)) for texts, y in parts]
     return Arrays(note, TrainingData(*examples).to_arrays())
 
@@ -110,7 +110,7 @@ def calibrate(
     ensemble = build_ensemble(
         model, vocabulary, data, checkpoint.best_weights, language_models.arrays
     )
-    texts, _ = _texts_and_labels(rows, TRAIN)
+    texts, _ = texts_and_labels(rows, TRAIN)
     memory = remember(texts, data.train.labels) if model.remember_texts else {}
     manifest = provenance.manifest(parameters, rows, checkpoint, task.model)
     return TextClassifier(
@@ -144,9 +144,11 @@ def evaluate(
     return summary | scores | {"training": manifest["training"]}, predictions
 
 
-def _texts_and_labels(rows: pd.DataFrame, part: str) -> tuple[list[str], list[str]]:
-    chosen = rows[rows["part"] == part]
-    return chosen["normalised"].tolist(), chosen["label"].tolist()
+def write_report(metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd.DataFrame) -> str:
+    # The plotting libraries wait until training has given its memory back.
+    from seqloom.reports.classification import classifier_report
+
+    return classifier_report(metrics, predictions, dropped)
 
 
 def _settings(parameters: ClassificationParameters, *stages: str) -> dict[str, Any]:

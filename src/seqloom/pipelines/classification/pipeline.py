@@ -3,7 +3,6 @@
 from kedro.pipeline import Node, Pipeline
 
 from seqloom.pipelines.classification import nodes
-from seqloom.reports.classification import classifier_report
 
 
 def reading(parameters: str) -> Pipeline:
@@ -81,4 +80,6 @@ def modelling(parameters: str) -> Pipeline:
 
 def reporting() -> Pipeline:
     inputs = ["metrics", "predictions", "dropped_rows"]
-    return Pipeline([Node(classifier_report, inputs, "report", name="write_report")], tags="report")
+    return Pipeline(
+        [Node(nodes.write_report, inputs, "report", name="write_report")], tags="report"
+    )

@@ -23,3 +23,9 @@ def collect_runs(**runs: dict[str, Any]) -> dict[str, Any]:
         "resumed_from_step": max(run["resumed_from_step"] for run in runs.values()),
         "runs": {cell.upper(): run for cell, run in runs.items()},
     }
+
+
+def write_comparison(metrics: dict[str, Any]) -> str:
+    from seqloom.reports.classification import comparison_report  # as late as in `write_report`
+
+    return comparison_report(metrics)

@@ -8,7 +8,6 @@ from kedro.pipeline import Node, Pipeline
 from seqloom.parameters import Cell
 from seqloom.pipelines.classification.pipeline import modelling, reading, reporting
 from seqloom.pipelines.names import nodes
-from seqloom.reports.classification import comparison_report
 
 PARAMETERS = "params:names"
 
@@ -22,7 +21,7 @@ def create_cells_pipeline() -> Pipeline:
     comparison = Pipeline(
         [
             Node(nodes.collect_runs, {cell: cell for cell in cells}, "metrics", name="collect"),
-            Node(comparison_report, "metrics", "report", name="write_report"),
+            Node(nodes.write_comparison, "metrics", "report", name="write_report"),
         ],
         namespace="names.cells",
         inputs={cell: f"names.{cell}.metrics" for cell in cells},
