@@ -52,7 +52,12 @@ class Ensemble(nn.Module):
 
     def forward(self, features: Features, log_priors: Tensor | None = None) -> Tensor:
         """[rows, labels]: calibrated log-probabilities, up to a constant for each row."""
-        scores = self.member_scores(features)
+        return self.combine(self.member_scores(features), features, log_priors)
+
+    def combine(
+        self, scores: Tensor, features: Features, log_priors: Tensor | None = None
+    ) -> Tensor:
+        """`forward`, for a caller that already has the `member_scores`."""
         log_likelihoods = scores @ self.weights - self.log_shares
         if log_priors is not None:
             return log_likelihoods + log_priors

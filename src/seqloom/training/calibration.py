@@ -34,7 +34,8 @@ def build_ensemble(
         scores = ensemble.member_scores(features)
         ensemble.weights = fit_weights(scores, labels, [1 / members] * members + [1.0])
         ensemble.usual_surprise = ensemble.surprise(scores, features).quantile(_FAMILIAR_SHARE)
-        ensemble.sharpness = fit_weights(ensemble(features)[..., None], labels, [1.0])[0]
+        combined = ensemble.combine(scores, features)
+        ensemble.sharpness = fit_weights(combined[..., None], labels, [1.0])[0]
     return ensemble
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import nn
@@ -32,14 +33,14 @@ class Hardware:
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
         # oneDNN's bf16 LSTM fails on a processor without bf16.
-        mkldnn = torch.backends.mkldnn.set_flags(self.precision == "fp32" or has_fast_bf16("cpu"))[
-            0
-        ]
+        onednn: Any = torch.backends.mkldnn
+        onednn_enabled = onednn.enabled
+        onednn.enabled = self.precision == "fp32" or has_fast_bf16("cpu")
         try:
             with thread_count(self.threads):
                 yield
         finally:
-            torch.backends.mkldnn.set_flags(mkldnn)
+            onednn.enabled = onednn_enabled
             if self.device == "cuda":
                 torch.use_deterministic_algorithms(deterministic)
 
