@@ -111,6 +111,7 @@ def test_the_three_cells_in_one_run(project, monkeypatch):
     ("arguments", "message"),
     [
         (["--params=names.train.epoch=3"], "names.train.epoch"),
+        (["--tags=train", "--params=names.source=other.csv"], "other source parameters"),
         (["--async"], "cannot save"),
         (["--tags=report", "--load-versions=names.model:1"], "no bundle"),
         (["--pipeline=nmes"], "Did you mean 'names'"),

@@ -26,8 +26,9 @@ from seqloom.training.classification import ClassificationTask, Examples, Traini
 logger = logging.getLogger(__name__)
 
 
-def keep_rows_as_read(source: pd.DataFrame) -> pd.DataFrame:
+def keep_rows_as_read(source: pd.DataFrame, parameters: ClassificationParameters) -> pd.DataFrame:
     """Loading the source downloads and reads it. This stores what was read, for all later steps."""
+    source.attrs.update(lineage(**_settings(parameters, "source")))
     return source
 
 
@@ -35,7 +36,7 @@ def normalise(
     raw: pd.DataFrame, parameters: ClassificationParameters
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows, dropped = clean_rows(raw, parameters.normalise)
-    rows.attrs.update(lineage(**_settings(parameters, "normalise")))
+    rows.attrs.update(lineage(raw, **_settings(parameters, "source", "normalise")))
     return rows, dropped
 
 
@@ -155,6 +156,9 @@ def _settings(parameters: ClassificationParameters, *stages: str) -> dict[str, A
     """The parameters that shape these stages' files; by default, all that precede training."""
     shaping = {"encoder", "ngram_order", "language_models", "language_model_order"}
     settings = {
+        "source": parameters.model_dump(
+            include={"source", "encoding", "text_column", "label_column"}
+        ),
         "normalise": parameters.normalise.model_dump(),
         "split": parameters.split.model_dump(),
         "model": parameters.model.model_dump(include=shaping),

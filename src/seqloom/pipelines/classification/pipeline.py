@@ -8,7 +8,7 @@ from seqloom.pipelines.classification import nodes
 def reading(parameters: str) -> Pipeline:
     return Pipeline(
         [
-            Node(nodes.keep_rows_as_read, "source", "raw_rows", name="download"),
+            Node(nodes.keep_rows_as_read, ["source", parameters], "raw_rows", name="download"),
             Node(
                 nodes.normalise,
                 ["raw_rows", parameters],
