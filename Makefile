@@ -7,6 +7,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock -
 demo: .venv/installed
 	$(BIN)/seqloom run --pipeline=names --env=sample
 	$(BIN)/seqloom classify --env=sample Nakashima Kowalewski "O'Hagan" Papadakos Schäffler 42
+	$(BIN)/seqloom run --pipeline=translation --env=sample
+	$(BIN)/seqloom translate --env=sample "Hello, Zbigniew! Where is the church?"
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -14,8 +16,17 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/pytest
 
-benchmark: .venv/installed-benchmarks
-	$(BIN)/python benchmarks/names.py
+benchmark: benchmark-names benchmark-dates benchmark-translation
+
+benchmark-%: .venv/installed-benchmarks
+	$(BIN)/python benchmarks/$*.py
+
+benchmark-translation: build/eole/bin/eole
+
+# A peer whose requirements would change ours.
+build/eole/bin/eole:
+	$(PYTHON) -m venv --clear build/eole
+	build/eole/bin/python -m pip install --quiet torch==2.13.0 eole==0.6.4 aiohttp
 
 # Takes the newest versions that pyproject.toml allows, except for torch.
 lock:

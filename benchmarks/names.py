@@ -3,18 +3,14 @@
 Run it on a quiet Linux or macOS machine. It takes about eight minutes on two cores.
 """
 
-import json
-import os
 import random
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 from statistics import mean, median
 
 import pandas as pd
 import torch
-from names_peers import fasttext_supervised, linear_svm, textbook, timed
+from measuring import check, command, in_new_project, print_table, read_metrics, timed
+from names_peers import fasttext_supervised, linear_svm, textbook
 from other_surnames import other_surnames
 from sklearn.metrics import f1_score
 
@@ -26,20 +22,6 @@ PEERS = {
     "tf-idf and linear SVM": linear_svm,
     "fastText": fasttext_supervised,
 }
-# A child starts with its parent's peak memory, so commands are started from a small process.
-MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
-
-
-def command(folder, *words, stdin=os.devnull):
-    """The seconds and peak megabytes of a whole command."""
-    line = [sys.executable, "-c", MEASURE, sys.executable, "-m", *words]
-    with Path(stdin).open("rb") as lines:
-        peak, seconds = timed(lambda: subprocess.check_output(line, cwd=folder, stdin=lines))
-    return seconds, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def quality(rank, test, other):
@@ -70,23 +52,7 @@ def spliced_names(names, count):
     return [a[: len(a) // 2 + 1] + b[len(b) // 2 :] for a, b in pairs]
 
 
-def print_table(rows):
-    def cell(value):
-        if isinstance(value, float):
-            return f"{value:,.{0 if value >= 100 else 1 if value >= 2 else 3}f}"
-        return str(value)
-
-    headings = list(dict.fromkeys(key for row in rows for key in row))
-    lines = [[cell(row.get(key, "")) for key in headings] for row in rows]
-    for line in (headings, ["---"] * len(headings), *lines):
-        print(f"| {' | '.join(line)} |")
-    print()
-
-
 def main(folder):
-    if (mirror := os.environ.get("SEQLOOM_MIRROR")) and "://" not in mirror:
-        os.environ["SEQLOOM_MIRROR"] = str(Path(mirror).resolve())
-    command(folder, "seqloom", "init", ".")
     command(folder, "kedro", "run", "--to-nodes=names.split")  # the download is not timed
     rows = pd.read_parquet(folder / "data/03_primary/names/split_rows.parquet")
     train, test = (rows[rows["part"] == part] for part in ("train", "test"))
@@ -96,7 +62,7 @@ def main(folder):
     for seed in SEEDS:
         cost = command(folder, "kedro", "run", "--pipeline=names", f"--params=names.seed={seed}")
         model = seqloom.load(folder / "data/06_models/names")
-        metrics = json.loads((folder / "data/08_reporting/names/metrics.json").read_bytes())
+        metrics = read_metrics(folder, "names")
         runs.append(
             quality(ranking(model), test, other)
             | {"calibration": metrics["test"]["calibration_error"], "s": cost[0], "MB": cost[1]}
@@ -144,15 +110,8 @@ def main(folder):
         ("names/s ÷ the textbook loop's", rate / slow["names/s"], "at least", 10),
         ("memory for 3M names ÷ for 1M", bulk[3_000_000][1] / bulk[1_000_000][1], "at most", 1.1),
     ]
-    checked = [
-        {"figure": name, "measured": value, "target": f"{side} {bound}"}
-        | {"met": "yes" if (value >= bound if side == "at least" else value <= bound) else "NO"}
-        for name, value, side, bound in targets
-    ]
-    print_table(checked)
-    return any(row["met"] == "NO" for row in checked)
+    return check(targets)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(main(Path(scratch)))
+    sys.exit(in_new_project(main))

@@ -2,7 +2,6 @@
 
 import string
 import tempfile
-import time
 import unicodedata
 from pathlib import Path
 
@@ -74,8 +73,3 @@ def fasttext_supervised(texts, labels):
         return [[label.removeprefix("__label__") for label in top] for top in tops]
 
     return rank
-
-
-def timed(function, *arguments):
-    started = time.perf_counter()
-    return function(*arguments), time.perf_counter() - started

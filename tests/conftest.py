@@ -30,3 +30,17 @@ def sample_run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def classifier(sample_run):
     return seqloom.load(sample_run.models)
+
+
+@pytest.fixture(scope="session")
+def translation_run(tmp_path_factory):
+    """A project in which the samples of translation and dates have run. Do not change it."""
+    folder = tmp_path_factory.mktemp("project")
+    command(folder, "seqloom", "init", ".")
+    result = command(folder, "kedro", "run", "--pipelines=translation,dates", "--env=sample")
+    return SimpleNamespace(folder=folder, result=result, data=folder / "data/sample")
+
+
+@pytest.fixture(scope="session")
+def translator(translation_run):
+    return seqloom.load(translation_run.data / "06_models/translation")

@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -15,14 +17,25 @@ from seqloom.training.classification import Examples, TrainingData
 
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "conf/sample/inputs/names"
+SAMPLE_PAIRS = ROOT / "conf/sample/inputs/eng-fra.tsv"
 FIXTURES = ROOT / "tests/fixtures"
 
 
-def parameters(model=None, train=None):
-    raw = yaml.safe_load((ROOT / "conf/base/parameters_names.yml").read_text("utf-8"))
-    raw["names"]["model"] |= model or {}
-    raw["names"]["train"] |= {"device": "cpu"} | (train or {})
-    return validate_parameters(raw).names
+@cache
+def _defaults():
+    files = (ROOT / "conf/base").glob("parameters_*.yml")
+    return yaml.safe_load("\n".join(file.read_text("utf-8") for file in files))
+
+
+def parameters(model=None, train=None, task="names", **sections):
+    raw = deepcopy(_defaults())
+    for name, changes in (sections | {"model": model, "train": train}).items():
+        raw[task][name] |= ({"device": "cpu"} if name == "train" else {}) | (changes or {})
+    return getattr(validate_parameters(raw), task)
+
+
+def sample_pairs():
+    return [tuple(line.split("\t")) for line in SAMPLE_PAIRS.read_text("utf-8").splitlines()]
 
 
 def sample_names(*labels):

@@ -7,7 +7,7 @@ PACKAGE = ROOT / "src/seqloom"
 LAYERS = [
     {"errors", "layout", "parameters"},
     {"models", "text", "storage", "metrics"},
-    {"training"},
+    {"training", "decoding"},
     {"datasets", "inference", "reports"},
     {"pipelines", "commands", "cli", "settings", "pipeline_registry", "__init__", "__main__"},
 ]

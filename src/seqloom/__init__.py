@@ -10,21 +10,17 @@ if TYPE_CHECKING:
     from os import PathLike
 
     from seqloom.inference.classifier import TextClassifier
+    from seqloom.inference.translator import Translator
 
 __all__ = ["SeqloomError", "load"]
 
 
-def load(model: str | PathLike[str], env: str | None = None) -> TextClassifier:
+def load(model: str | PathLike[str], env: str | None = None) -> TextClassifier | Translator:
     """Load a trained model by its name (the latest version) or by its bundle's path.
 
     `env="sample"` looks among the models of sample runs.
     """
     # Imported here so that `import seqloom` does not pay for torch.
-    from seqloom.layout import models_folder
-    from seqloom.storage.bundle import find_bundle, read_bundle
+    from seqloom.inference.loading import as_model, load_bundle
 
-    bundle = read_bundle(find_bundle(model, models_folder(env)))
-
-    from seqloom.inference.classifier import TextClassifier
-
-    return TextClassifier.from_bundle(bundle)
+    return as_model(load_bundle(model, env))

@@ -22,7 +22,7 @@ def cli() -> None:
 def run(
     context: click.Context, /, pipeline: str | None, pipelines: list[str], **options: Any
 ) -> None:
-    """Run a pipeline: names (the default) or names_cells."""
+    """Run a pipeline: names (the default), translation, dates, names_cells or dates_attention."""
     if options["is_async"] or options["runner_params"].get("is_async"):
         raise click.UsageError("Kedro cannot save training's checkpoints with --async.")
     # Passing --pipeline on as --pipelines spares users Kedro's deprecation warning.

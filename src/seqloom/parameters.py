@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -39,11 +39,20 @@ AnyCase = BeforeValidator(_lower)
 Cell = Literal["rnn", "lstm", "gru"]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Width = Annotated[int, Field(ge=1, le=4096)]
+Depth = Annotated[int, Field(ge=1, le=16)]
+Ratio = Annotated[float, Field(ge=0, le=1)]
+Score = Literal["none", "location", "additive", "general", "dot", "scaled_dot"]
+Weighting = Literal["soft", "argmax", "sample"]
+Search = Literal["greedy", "beam", "exhaustive"]
+MAX_BEAM, MAX_BUDGET = 10_000, 100_000
 NgramOrder = Annotated[int, Field(ge=1, le=12)]
 
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+Checked = TypeVar("Checked", bound=Section)
 
 
 class NormaliseParameters(Section):
@@ -66,7 +75,7 @@ class ClassifierParameters(Section):
     encoder: Annotated[Literal["recurrent", "ngrams", "both"], AnyCase]
     cell: Annotated[Cell, AnyCase]
     bidirectional: bool
-    layers: int = Field(ge=1, le=16)
+    layers: Depth
     hidden_size: Width
     embedding: Annotated[Literal["learned", "one_hot"], AnyCase]
     embedding_size: Width
@@ -75,12 +84,11 @@ class ClassifierParameters(Section):
     language_models: bool
     language_model_order: NgramOrder
     remember_texts: bool
-    prior_strength: float = Field(ge=0, le=1)
+    prior_strength: Ratio
 
 
-class TrainParameters(Section):
+class LoopParameters(Section):
     epochs: int = Field(ge=1)
-    batch_size: int = Field(ge=1)
     learning_rate: float = Field(gt=0)
     warmup: Share
     weight_decay: float = Field(ge=0)
@@ -91,43 +99,135 @@ class TrainParameters(Section):
     checkpoint_seconds: float = Field(ge=0)
 
 
-class ClassificationParameters(Section):
+class TrainParameters(LoopParameters):
+    batch_size: int = Field(ge=1)
+
+
+class TaskParameters(Section):
     name: Annotated[str, AfterValidator(_folder_name)]
     source: Annotated[str, Field(min_length=1)] | None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None
+    seed: int = Field(ge=0, lt=2**63)
+
+
+class ClassificationParameters(TaskParameters):
     text_column: str | None
     label_column: str | None
-    seed: int = Field(ge=0, lt=2**63)
     normalise: NormaliseParameters
     split: SplitParameters
     model: ClassifierParameters
     train: TrainParameters
 
 
+class PairSplitParameters(SplitParameters):
+    widen_to: int = Field(ge=0)
+
+
+class TextParameters(Section):
+    max_length: int = Field(ge=4, le=2048)
+    split_sentences: bool
+    copy_names: bool
+    casual_share: Share
+
+
+class VocabularyParameters(Section):
+    unit: Annotated[Literal["subwords", "words", "characters"], AnyCase]
+    subwords: int = Field(ge=0, le=200_000)
+    words: int = Field(ge=0, le=200_000)
+
+
+class Seq2SeqModelParameters(Section):
+    architecture: Annotated[Literal["transformer", "rnn", "lstm", "gru"], AnyCase]
+    width: Width
+    dropout: Share | None
+    # Transformer
+    encoder_layers: Depth
+    decoder_layers: Depth
+    heads: int = Field(ge=1)
+    feed_forward: int = Field(ge=1, le=16_384)
+    # Recurrent
+    layers: Depth
+    bidirectional: bool
+    self_attention: bool
+    attention: Annotated[Score, AnyCase]
+    attention_weights: Annotated[Weighting, AnyCase]
+
+    @model_validator(mode="after")
+    def _fits_the_architecture(self) -> Self:
+        if self.architecture == "transformer":
+            if self.width % (2 * self.heads):
+                raise ValueError("width must be a multiple of twice the heads")
+            recurrent = (self.layers, self.bidirectional, self.self_attention, self.attention)
+            if (*recurrent, self.attention_weights) != (1, True, False, "general", "soft"):
+                raise ValueError(
+                    "layers, bidirectional, self_attention, attention and attention_weights "
+                    "shape a recurrent model: also set architecture to rnn, lstm or gru"
+                )
+        elif self.bidirectional and self.width % 2:
+            raise ValueError("width must be even, as the two directions share it")
+        elif self.attention == "none" and self.attention_weights != "soft":
+            raise ValueError("attention is none, so there are no weights to make hard")
+        return self
+
+
+class Seq2SeqTrainParameters(LoopParameters):
+    epochs: int | None = Field(ge=1)  # type: ignore[assignment]  # settled before the loop runs
+    batch_tokens: int = Field(ge=1)
+    label_smoothing: Share
+    teacher_forcing: Ratio
+    final_teacher_forcing: Ratio | None
+
+
+class SearchParameters(Section):
+    method: Annotated[Search, AnyCase]
+    beam: int = Field(ge=1, le=MAX_BEAM)
+    length_penalty: float = Field(ge=0, le=2)
+    budget: int = Field(ge=1, le=MAX_BUDGET)
+
+
+class Seq2SeqParameters(TaskParameters):
+    source_column: str | None
+    target_column: str | None
+    reverse: bool
+    split: PairSplitParameters
+    text: TextParameters
+    vocabulary: VocabularyParameters
+    model: Seq2SeqModelParameters
+    train: Seq2SeqTrainParameters
+    search: SearchParameters
+
+
 class ProjectParameters(Section):
     names: ClassificationParameters
+    translation: Seq2SeqParameters
+    dates: Seq2SeqParameters
 
 
 def validate_parameters(raw: dict[str, Any]) -> ProjectParameters:
+    return validated(ProjectParameters, raw)
+
+
+def validated(section: type[Checked], raw: dict[str, Any]) -> Checked:
     """Check every key and value, and report all that is wrong in one error."""
     try:
-        return ProjectParameters.model_validate(raw)
+        return section.model_validate(raw)
     except ValidationError as error:
         problems = []
         for problem in error.errors():
             path = [str(part) for part in problem["loc"]]
             if problem["type"] == "extra_forbidden":
-                advice = did_you_mean(path[-1], _section_at(path[:-1]).model_fields)
+                advice = did_you_mean(path[-1], _section_at(section, path[:-1]).model_fields)
                 text = f"no such parameter. {advice}"
                 path += _first_key_path(problem["input"])
             else:
-                text = f"{problem['msg'].removeprefix('Value error, ')} (got {problem['input']!r})"
+                text = problem["msg"].removeprefix("Value error, ")
+                if not isinstance(problem["input"], dict):
+                    text += f" (got {problem['input']!r})"
             problems.append(f"  {'.'.join(path)}: {text}")
         raise SeqloomError("\n".join(["Bad parameters:", *problems])) from None
 
 
-def _section_at(path: list[str]) -> type[Section]:
-    section: Any = ProjectParameters
+def _section_at(section: Any, path: list[str]) -> type[Section]:
     for key in path:
         section = section.model_fields[key].annotation
     return section  # type: ignore[no-any-return]

@@ -35,17 +35,17 @@ def test_a_failed_save_leaves_the_last_good_files(tmp_path, monkeypatch):
         write_atomically(tmp_path / "file", b"new")
     assert (tmp_path / "file").read_bytes() == b"old"
     assert os.listdir(tmp_path / "m") == ["1"]  # noqa: PTH208
-    stored = read_bundle(find_bundle("m", tmp_path))
+    stored = read_bundle(find_bundle("m", tmp_path, "names"))
     assert (stored.model, stored.weights["w"].tolist()) == (BUNDLE.model, [[0, 3], [1, 4], [2, 5]])
 
 
 def test_a_name_means_its_latest_finished_version(tmp_path):
     for version in ("2026-01", "2026-03", "2026-02", ".2026-04.tmp"):
         write_bundle(tmp_path / "m" / version, BUNDLE)
-    assert find_bundle("m", tmp_path).name == "2026-03"
-    assert find_bundle(str(tmp_path / "m/2026-01"), tmp_path).name == "2026-01"
+    assert find_bundle("m", tmp_path, "names").name == "2026-03"
+    assert find_bundle(str(tmp_path / "m/2026-01"), tmp_path, "names").name == "2026-01"
     with pytest.raises(SeqloomError, match=r"(?s)has: m\..*seqloom run"):
-        find_bundle("other", tmp_path)
+        find_bundle("other", tmp_path, "names")
 
 
 @pytest.mark.parametrize("name", ["manifest.json", "model.json", "weights.safetensors"])

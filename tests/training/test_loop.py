@@ -22,7 +22,7 @@ VOCABULARY, DATA = small_data(MODEL)
 
 
 def task():
-    return ClassificationTask(MODEL, VOCABULARY, DATA)
+    return ClassificationTask(MODEL, parameters().train, VOCABULARY, DATA)
 
 
 def run(seed=0, previous=None, build=task, **settings):
@@ -71,7 +71,9 @@ def test_only_an_unfinished_run_of_the_same_recipe_is_resumed(unbroken):
     unfinished = next(iter(list(run())))
 
     def other_data():
-        return ClassificationTask(MODEL, VOCABULARY, type(DATA)(DATA.validation, DATA.train))
+        return ClassificationTask(
+            MODEL, parameters().train, VOCABULARY, type(DATA)(DATA.validation, DATA.train)
+        )
 
     assert last(run(previous=unfinished, threads=2)).resumed_from_step == 39
     for change in ({"seed": 1}, {"learning_rate": 0.01}, {"build": other_data}):
@@ -88,7 +90,9 @@ def test_a_damaged_checkpoint_is_not_resumed(tmp_path):
 def test_the_best_epoch_is_kept_when_later_ones_are_worse():
     def overfitting():
         wrong = type(DATA.validation)(DATA.validation.features, (DATA.validation.labels + 1) % 3)
-        return ClassificationTask(MODEL, VOCABULARY, type(DATA)(DATA.train, wrong))
+        return ClassificationTask(
+            MODEL, parameters().train, VOCABULARY, type(DATA)(DATA.train, wrong)
+        )
 
     final = last(run(build=overfitting, epochs=3))
     losses = [epoch["validation_loss"] for epoch in final.history]

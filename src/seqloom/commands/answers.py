@@ -1,36 +1,21 @@
-"""A classifier's answers as lines, JSON or CSV, in UTF-8."""
+"""A classifier's answers as lines or CSV, in UTF-8."""
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 from functools import cache
 
-import orjson
-
+from seqloom.commands.lines import text_line
 from seqloom.inference.classifier import Classification
 from seqloom.storage.tables import as_spreadsheet_text
 
-# These would break the one line of an answer, or steer the terminal.
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _label_cell = cache(as_spreadsheet_text)
-
-
-def as_json(results: list[Classification]) -> bytes:
-    lines = b"".join([orjson.dumps(result) + b"\n" for result in results])
-    # JSON allows these raw, but some readers take them for the end of a line.
-    for character in "\x85\u2028\u2029":
-        lines = lines.replace(character.encode(), b"\\u%04x" % ord(character))
-    return lines
 
 
 def as_lines(results: list[Classification]) -> bytes:
     def line(result: Classification) -> str:
         cells = [f"{entry['label']} {entry['probability']:.3f}" for entry in result["labels"]]
-        cells = [result["text"], *(cells or [f"no answer: {result['reason']}"])]
-        if not "".join(cells).isprintable():
-            cells = [_CONTROLS.sub(" ", cell) for cell in cells]
-        return "\t".join(cells) + "\n"
+        return text_line([result["text"], *(cells or [f"no answer: {result['reason']}"])])
 
     return "".join(map(line, results)).encode()
 

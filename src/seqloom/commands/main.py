@@ -5,10 +5,12 @@ import click
 from seqloom.commands.classify import classify
 from seqloom.commands.init import init
 from seqloom.commands.run import run
+from seqloom.commands.translate import translate
 
 
 @click.group(
-    commands=[init, run, classify], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[init, run, classify, translate],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="seqloom")
 def main() -> None:

@@ -13,10 +13,12 @@ from seqloom.training.hardware import thread_count
 Item = TypeVar("Item")
 
 _MAX_WORKERS = 4  # more would only wait for Python's lock
-_MIN_SLICE, _MAX_SLICE = 512, 8192
+_MAX_SLICE = 8192
 
 
-def print_answers(blocks: Iterable[list[Item]], render: Callable[[list[Item]], bytes]) -> None:
+def print_answers(
+    blocks: Iterable[list[Item]], render: Callable[[list[Item]], bytes], min_slice: int = 512
+) -> None:
     """Print each block's answers before reading the next, so that a typed line is answered now.
 
     Each worker has one torch thread. That overlaps Python's work with torch's, and unlike torch's
@@ -27,7 +29,7 @@ def print_answers(blocks: Iterable[list[Item]], render: Callable[[list[Item]], b
     with thread_count(1), ThreadPoolExecutor(workers) as pool:
         for block in blocks:
             count = workers * -(-len(block) // (workers * _MAX_SLICE))
-            size = max(_MIN_SLICE, -(-len(block) // count))
+            size = max(min_slice, -(-len(block) // count))
             slices = [block[start : start + size] for start in range(0, len(block), size)]
             for output in pool.map(render, slices):
                 click.echo(output, nl=False)

@@ -9,14 +9,16 @@ from seqloom.datasets.files import (
     ReportDataset,
     TableDataset,
 )
-from seqloom.datasets.source import LabelledSourceDataset
+from seqloom.datasets.source import DatesSourceDataset, LabelledSourceDataset, PairsSourceDataset
 
 __all__ = [
     "ArraysDataset",
     "BundleDataset",
     "CheckpointDataset",
+    "DatesSourceDataset",
     "JSONDataset",
     "LabelledSourceDataset",
+    "PairsSourceDataset",
     "ParametersDataset",
     "ReportDataset",
     "TableDataset",

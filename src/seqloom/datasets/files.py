@@ -3,14 +3,14 @@
 import json
 import logging
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import pandas as pd
 from kedro.io import AbstractDataset
 from kedro_datasets._typing import HTMLPreview, JSONPreview, TablePreview
 
 from seqloom.errors import SeqloomError
-from seqloom.parameters import ClassificationParameters
+from seqloom.parameters import ProjectParameters, Section
 from seqloom.storage.arrays import Arrays, read_arrays, write_arrays
 from seqloom.storage.atomic import write_atomically
 from seqloom.storage.checkpoint import Checkpoint
@@ -65,11 +65,17 @@ class JSONDataset(FileDataset[dict[str, Any], dict[str, Any]]):
         return JSONPreview(json.dumps(self.load()))
 
 
-class ParametersDataset(FileDataset[ClassificationParameters, ClassificationParameters]):
-    def load(self) -> ClassificationParameters:
-        return ClassificationParameters.model_validate_json(self._written().read_bytes())
+class ParametersDataset(FileDataset[Section, Section]):
+    """A variant of the parameters of `task`."""
 
-    def save(self, data: ClassificationParameters) -> None:
+    def __init__(self, filepath: str, task: str = "names", metadata: dict[str, Any] | None = None):
+        super().__init__(filepath, metadata)
+        self._section = cast(type[Section], ProjectParameters.model_fields[task].annotation)
+
+    def load(self) -> Section:
+        return self._section.model_validate_json(self._written().read_bytes())
+
+    def save(self, data: Section) -> None:
         write_atomically(self._path, data.model_dump_json(indent=2).encode())
 
     def preview(self) -> JSONPreview:

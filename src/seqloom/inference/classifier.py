@@ -1,8 +1,7 @@
 """A trained text classifier, ready to answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, NotRequired, Self, TypedDict, cast, overload
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from seqloom.errors import SeqloomError
 from seqloom.inference.priors import Priors, log_priors
+from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.ensemble import Ensemble
 from seqloom.models.memory import Memory, favour_listed
 from seqloom.models.weights import get_weights, set_weights
@@ -22,7 +22,6 @@ from seqloom.text.normalise import normalise_or_refuse
 
 KIND = "classifier"
 UNSEEN_SCRIPT = "letters that the model never saw"
-_TEXTS_AT_ONCE = 16_384
 
 
 class LabelProbability(TypedDict):
@@ -73,13 +72,13 @@ class TextClassifier:
         `priors` says how common each label is among your texts: "uniform", "corpus", or weights
         such as `{"English": 5, "French": 2, "*": 1}`. A label with no weight is ruled out.
         """
-        if _is_one_text(texts):
+        if is_one_text(texts):
             return self.classify([cast(str, texts)], top, priors)[0]
         if not isinstance(top, int | np.integer) or top < 1:
             raise SeqloomError(f"top must be 1 or more, not {top}.")
         labels = self.vocabulary.labels
         results: list[Classification] = []
-        for chunk in _chunks(texts):
+        for chunk in chunks(texts):
             scores, reasons = self._scores(chunk, priors)
             best = scores.topk(min(top, int(scores[0].isfinite().sum()))).indices
             probabilities = scores.softmax(dim=1).gather(1, best).double().round(decimals=6)
@@ -101,7 +100,7 @@ class TextClassifier:
     ) -> NDArray[np.float32]:
         """[texts, labels], in the order of `labels`. A text with no answer gets all zeros."""
         parts = [np.zeros((0, len(self.labels)), dtype=np.float32)]
-        for chunk in _chunks([cast(str, texts)] if _is_one_text(texts) else texts):
+        for chunk in chunks([cast(str, texts)] if is_one_text(texts) else texts):
             scores, reasons = self._scores(chunk, priors)
             parts.append(scores.softmax(dim=1).numpy() * np.array([[not r] for r in reasons]))
         return np.concatenate(parts)
@@ -133,8 +132,6 @@ class TextClassifier:
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        if (kind := bundle.manifest.get("kind")) != KIND:
-            raise SeqloomError(f"This bundle holds a model of the kind {kind!r}, not a classifier.")
         settings = ClassifierParameters(**bundle.model["settings"])
         vocabulary = Vocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
@@ -144,22 +141,3 @@ class TextClassifier:
         return cls(
             normalisation, settings, vocabulary, ensemble, bundle.model["memory"], bundle.manifest
         )
-
-
-def _is_one_text(texts: object) -> bool:
-    if getattr(texts, "ndim", 1) > 1:  # looping over a DataFrame gives its columns' names
-        raise SeqloomError("Pass one column of texts, not a whole table.")
-    return isinstance(texts, str | bytes) or not isinstance(texts, Iterable)
-
-
-def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
-    remaining = iter(texts)
-    while chunk := list(islice(remaining, _TEXTS_AT_ONCE)):
-        yield [text if isinstance(text, str) else _missing_value(text) for text in chunk]
-
-
-def _missing_value(value: object) -> str:
-    """None, NaN and pandas' NA are blank cells. They must not be read as the names None and Nan."""
-    if str(value) in ("None", "nan", "<NA>"):
-        return ""
-    raise SeqloomError(f"Texts must be strings, not {type(value).__name__}: {value!r}.")

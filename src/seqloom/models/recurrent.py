@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from seqloom.parameters import Cell
 
-_CELLS: dict[Cell, type[nn.RNN | nn.LSTM | nn.GRU]] = {
+CELLS: dict[Cell, type[nn.RNN | nn.LSTM | nn.GRU]] = {
     "rnn": nn.RNN,
     "lstm": nn.LSTM,
     "gru": nn.GRU,
@@ -31,9 +31,9 @@ class RecurrentEncoder(nn.Module):
         super().__init__()
         self.output_size = hidden_size * (2 if bidirectional else 1)
         input_sizes = [input_size] + [self.output_size] * (layers - 1)
-        self.ahead = nn.ModuleList(_CELLS[cell](size, hidden_size) for size in input_sizes)
+        self.ahead = nn.ModuleList(CELLS[cell](size, hidden_size) for size in input_sizes)
         self.back = nn.ModuleList(
-            _CELLS[cell](size, hidden_size) for size in input_sizes if bidirectional
+            CELLS[cell](size, hidden_size) for size in input_sizes if bidirectional
         )
         self.dropout = nn.Dropout(dropout)
 

@@ -1,17 +1,17 @@
 """The reports of a classifier, and of several compared."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from seqloom.reports import plots
-from seqloom.reports.page import Section, Table, render_page
+from seqloom.reports.page import Section, render_page
+from seqloom.reports.sections import dropped_section, origin, score_table
 
 _SHOWN_ROWS = 25
 _SHOWN_LABELS = 30
 _LABEL_HEADINGS = {"training_rows": "training rows", "rows": "test rows", "f1": "F1"}
-_SCORES = {"accuracy": "accuracy", "macro_f1": "macro-F1", "top3": "top 3"}
+_SCORES = {"accuracy": ("accuracy", 3), "macro_f1": ("macro-F1", 3), "top3": ("top 3", 3)}
 
 
 def classifier_report(
@@ -28,7 +28,7 @@ def classifier_report(
             "Scores",
             "95% confidence intervals are in brackets. The baseline always answers with the "
             "commonest training labels. Tune on validation; test is for reporting.",
-            [_score_table(scores)],
+            [score_table(scores, _SCORES)],
         ),
         Section(
             "Each label",
@@ -57,9 +57,9 @@ def classifier_report(
             picture=plots.reliability(metrics["calibration"]),
         ),
         _mistakes_section(predictions),
-        _dropped_section(metrics["rows"], dropped),
+        dropped_section(metrics["rows"], dropped),
     ]
-    return render_page(f"seqloom: {metrics['model']}", _origin(metrics), sections)
+    return render_page(f"seqloom: {metrics['model']}", origin(metrics), sections)
 
 
 def comparison_report(metrics: dict[str, Any]) -> str:
@@ -84,27 +84,12 @@ def comparison_report(metrics: dict[str, Any]) -> str:
             Section(
                 f"Scores on {part}",
                 f"{use} 95% confidence intervals are in brackets.",
-                [_score_table({name: run[part] for name, run in runs.items()})],
+                [score_table({name: run[part] for name, run in runs.items()}, _SCORES)],
             )
             for part, use in (("validation", "Choose by these."), ("test", "Report these."))
         ),
     ]
     return render_page(f"seqloom: {', '.join(runs)}", f"Data: {metrics['data']}.", sections)
-
-
-def _origin(metrics: dict[str, Any]) -> str:
-    return f"Version {metrics['version']}, seed {metrics['seed']}. Data: {metrics['data']}."
-
-
-def _score_table(scores: Mapping[str, Mapping[str, Any]]) -> Table:
-    return [
-        {"": name, "rows": row["rows"]}
-        | {
-            heading: "{:.3f} ({:.3f}–{:.3f})".format(row[key], *row["intervals"][key])
-            for key, heading in _SCORES.items()
-        }
-        for name, row in scores.items()
-    ]
 
 
 def _confusion_section(confusion: dict[str, Any]) -> Section:
@@ -140,23 +125,3 @@ def _mistakes_section(predictions: pd.DataFrame) -> Section:
     ]
     note = "The wrong test answers with the highest probability." if rows else "There were none."
     return Section("Worst mistakes", note, [rows])
-
-
-def _dropped_section(rows: dict[str, Any], dropped: pd.DataFrame) -> Section:
-    examples = dropped.drop_duplicates(["reason", "text"]).groupby("reason").head(5)
-    examples = examples.assign(text=examples["text"].str.slice(0, 80)).sort_values(
-        "reason", kind="stable"
-    )
-    return Section(
-        "Rows dropped",
-        "Of {read:,} rows read, {train:,} went to training, {validation:,} to validation and "
-        "{test:,} to test. ".format(**rows)
-        + f"The other {len(dropped):,} are all in the dataset dropped_rows.",
-        [
-            [{"reason": reason, "rows": count} for reason, count in rows["dropped"].items()],
-            [
-                {str(key): value for key, value in row.items()}
-                for row in examples.to_dict("records")
-            ],
-        ],
-    )

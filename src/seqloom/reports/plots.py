@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+_MAX_TOKENS = 24
 History = Sequence[Mapping[str, float]]
 
 
@@ -28,7 +29,7 @@ def curves(histories: Mapping[str, History]) -> str:
         ],
         columns=["model", "epoch", "rows", "figure", "value"],
     )
-    names = sorted(points["figure"].unique(), reverse=True)
+    names = sorted(points["figure"].unique(), key=lambda name: name != "loss")
 
     def draw(*panels: Axes) -> None:
         for name, axes in zip(names, panels, strict=True):
@@ -80,7 +81,32 @@ def reliability(bins: Sequence[Mapping[str, float]]) -> str:
     return _picture(draw, (5.2, 4.2))
 
 
-def _picture(draw: Callable[..., None], size: tuple[float, float], panels: int = 1) -> str:
+def attention_maps(alignments: Mapping[str, Mapping[str, Any]]) -> str:
+    """A heat map for each alignment, with the source along the top. Long ones show their start."""
+    columns = min(3, len(alignments))
+    rows = -(-len(alignments) // columns)
+
+    def draw(*panels: Axes) -> None:
+        for axes, (title, found) in zip(panels, alignments.items(), strict=False):
+            source, target = found["source"][:_MAX_TOKENS], found["target"][:_MAX_TOKENS]
+            weights = np.array(found["weights"])[:_MAX_TOKENS, :_MAX_TOKENS]
+            axes.pcolormesh(weights, cmap="Blues", vmin=0, vmax=1)
+            axes.set_xticks(np.arange(len(source)) + 0.5, source, size=8)
+            axes.set_yticks(np.arange(len(target)) + 0.5, target, size=8)
+            turned = 90 * (max(map(len, source[:-1]), default=0) > 1)
+            axes.tick_params("x", labeltop=True, labelbottom=False, rotation=turned)
+            axes.set(xlabel=title.replace("_", " "), ylim=(len(target), 0))
+            axes.grid(False)
+        for axes in panels[len(alignments) :]:
+            axes.set_axis_off()
+
+    tallest = min(_MAX_TOKENS, max(len(found["target"]) for found in alignments.values()))
+    return _picture(draw, (3.2 * columns, rows * (1.2 + 0.15 * tallest)), columns, rows)
+
+
+def _picture(
+    draw: Callable[..., None], size: tuple[float, float], panels: int = 1, rows: int = 1
+) -> str:
     # Text stays text, so the browser's fonts draw any script, and "$" in a label is no formula.
     style: Any = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "seqloom"}
     content = io.BytesIO()
@@ -88,6 +114,6 @@ def _picture(draw: Callable[..., None], size: tuple[float, float], panels: int =
         warnings.filterwarnings("ignore", message="Glyph .* missing")
         with matplotlib.rc_context(style):
             figure = Figure(figsize=size, layout="constrained")
-            draw(*figure.subplots(1, panels, squeeze=False)[0])
+            draw(*figure.subplots(rows, panels, squeeze=False).flat)
             figure.savefig(content, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()

@@ -32,3 +32,7 @@ def read_members(
                     yield name, io.BytesIO(member.read(files[name].file_size + 1))
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
         raise SeqloomError(f"Cannot read the archive {path}: {error}") from error
+
+
+def is_about_data(name: PurePosixPath) -> bool:
+    return name.name.startswith(".") or name.stem.lower() in ("readme", "license", "licence")

@@ -69,8 +69,11 @@ def versions(model_folder: Path) -> list[Path]:
     return sorted(folder for folder in found if not folder.name.startswith("."))
 
 
-def find_bundle(model: str | os.PathLike[str], models_folder: Path) -> Path:
-    """The bundle meant by a model's name, a bundle's path, or the path of a folder of versions."""
+def find_bundle(model: str | os.PathLike[str], models_folder: Path, pipeline: str) -> Path:
+    """The bundle meant by a model's name, a bundle's path, or the path of a folder of versions.
+
+    `pipeline` is the one to suggest when there is none.
+    """
     path = Path(model).expanduser()
     is_name = isinstance(model, str) and path.name == model
     for folder in [models_folder / model, path] if is_name else [path]:
@@ -80,11 +83,11 @@ def find_bundle(model: str | os.PathLike[str], models_folder: Path) -> Path:
             return stored[-1]
     if not is_name:
         raise SeqloomError(f"{path} is not a model bundle: it has no {MANIFEST}.")
-    naming = "" if model == "names" else f" --params names.name={model}"
+    naming = "" if model == pipeline else f" --params {pipeline}.name={model}"
     trained = [folder.name for folder in sorted(models_folder.glob("*")) if versions(folder)]
     raise SeqloomError(
         f"There is no model named {model!r} in {models_folder}"
         + (f", which has: {', '.join(trained)}.\n" if trained else ".\n")
-        + f"Train it with `seqloom run --pipeline=names{naming}`. "
+        + f"Train it with `seqloom run --pipeline={pipeline}{naming}`. "
         "For the sample, add --env=sample both there and here."
     )

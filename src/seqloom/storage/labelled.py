@@ -3,18 +3,15 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
 from seqloom.errors import SeqloomError
-from seqloom.storage.archive import read_members
+from seqloom.storage.archive import is_about_data, read_members
+from seqloom.storage.frames import Row, as_frame
 from seqloom.storage.lines import open_file, read_lines
 from seqloom.storage.tables import LABEL_COLUMNS, TEXT_COLUMNS, read_table
-
-MAX_ROWS = 5_000_000
-Row = tuple[str, str, str, int]  # text, label, file, line
 
 
 @dataclass(frozen=True)
@@ -33,12 +30,7 @@ def read_labelled(path: Path, options: ReadOptions) -> pd.DataFrame:
         rows = (row for name, file in members for row in _label_rows(name, file, options))
     else:
         rows = _from_table(path, options)
-    table = pd.DataFrame(islice(rows, MAX_ROWS + 1), columns=["text", "label", "file", "line"])
-    if len(table) > MAX_ROWS:
-        raise SeqloomError(f"{path} has more than {MAX_ROWS:,} rows.")
-    if table.empty:
-        raise SeqloomError(f"{path} has no rows.")
-    return table
+    return as_frame(rows, "label", path)
 
 
 def _from_folder(folder: Path, options: ReadOptions) -> Iterator[Row]:
@@ -52,8 +44,7 @@ def _label_files(names: Iterable[PurePosixPath], source: Path) -> list[PurePosix
     """The .txt files of the one folder that has several."""
     folders: dict[PurePosixPath, list[PurePosixPath]] = {}
     for name in names:
-        is_about_data = name.stem.lower() in ("readme", "license", "licence")
-        if name.suffix.lower() == ".txt" and not name.name.startswith(".") and not is_about_data:
+        if name.suffix.lower() == ".txt" and not is_about_data(name):
             folders.setdefault(name.parent, []).append(name)
     candidates = [files for files in folders.values() if len(files) > 1]
     if len(candidates) != 1:

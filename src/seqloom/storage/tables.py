@@ -17,8 +17,8 @@ logger = logging.getLogger(__name__)
 TEXT_COLUMNS = ("surname", "last name", "family name", "text", "sentence", "review", "name")
 LABEL_COLUMNS = ("label", "language", "category", "class", "origin")
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 50  # lines
-_MAX_TITLE_LINES = 4
+HEADER_WITHIN = 50  # lines
+MAX_TITLE_LINES = 4
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER_OR_PHONE = re.compile(r"\s*[+-][\d\s.,()/-]*(?:[eE][+-]?\d+)?%?")
 
@@ -36,22 +36,21 @@ def read_table(lines: Iterator[str], name: str, wanted: Mapping[str, Sequence[st
     The header is the first line that has them all. That also settles the separator, and skips any
     title above it. The keys of `wanted` are the settings with which a user names each column.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    head = list(islice(lines, _HEADER_WITHIN))
+    head = list(islice(lines, HEADER_WITHIN))
     missing = list(wanted)
     for number, line in enumerate(head, start=1):
         # Spaces after a separator are part of a cell, unless the header has them too.
         dialects = [{"delimiter": s, "skipinitialspace": f"{s} " in line} for s in _SEPARATORS]
-        for dialect in sorted(dialects, key=lambda dialect: -len(_cells(line, dialect))):
-            header, where = _cells(line, dialect), f"{name}, line {number}"
-            found = {key: _find_column(header, names, where) for key, names in wanted.items()}
+        for dialect in sorted(dialects, key=lambda dialect: -len(split_cells(line, dialect))):
+            header, where = split_cells(line, dialect), f"{name}, line {number}"
+            found = {key: find_column(header, names, where) for key, names in wanted.items()}
             places = [place for place in found.values() if place is not None]
             if not places or _is_inside_a_table(head[:number], dialect):
                 continue
             if len(places) == len(wanted):
                 if any(title.strip() for title in head[: number - 1]):
                     logger.warning("%s: taking this as the header, and skipping the title.", where)
-                rows = _rows(chain(head[number:], lines), name, number, dialect, len(header))
+                rows = read_rows(chain(head[number:], lines), name, number, dialect, len(header))
                 return Table(header, places, rows)
             missing = min(missing, [key for key in found if found[key] is None], key=len)
     first = next((line for line in head if line.strip()), None)
@@ -66,9 +65,9 @@ def read_table(lines: Iterator[str], name: str, wanted: Mapping[str, Sequence[st
 
 def _is_inside_a_table(lines: list[str], dialect: dict[str, Any]) -> bool:
     """Whether the last line is a row that happens to hold a word such as "review"."""
-    filled = [sum(bool(cell.strip()) for cell in _cells(line, dialect)) for line in lines]
+    filled = [sum(bool(cell.strip()) for cell in split_cells(line, dialect)) for line in lines]
     above = list(takewhile(bool, reversed(filled[:-1])))
-    return len(above) > _MAX_TITLE_LINES or any(count >= max(2, filled[-1]) for count in above)
+    return len(above) > MAX_TITLE_LINES or any(count >= max(2, filled[-1]) for count in above)
 
 
 def as_spreadsheet_text(cell: str) -> str:
@@ -76,11 +75,12 @@ def as_spreadsheet_text(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER_OR_PHONE.fullmatch(cell) else cell
 
 
-def _cells(line: str, dialect: dict[str, Any]) -> list[str]:
+def split_cells(line: str, dialect: dict[str, Any]) -> list[str]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     return next(csv.reader([line], **dialect), [])
 
 
-def _find_column(header: list[str], names: Sequence[str], where: str) -> int | None:
+def find_column(header: list[str], names: Sequence[str], where: str) -> int | None:
     def key(cell: str) -> str:
         return re.sub(r"[\s_-]", "", cell).casefold()
 
@@ -93,7 +93,7 @@ def _find_column(header: list[str], names: Sequence[str], where: str) -> int | N
     return None
 
 
-def _rows(
+def read_rows(
     lines: Iterator[str], name: str, header_line: int, dialect: dict[str, Any], width: int
 ) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader((line + "\n" for line in lines), strict=True, **dialect)
@@ -102,7 +102,7 @@ def _rows(
         for cells in reader:
             if any(cell.strip() for cell in cells[width:]):
                 raise SeqloomError(
-                    f"{name}, line {number}: {len(cells)} cells under a header of {width}. "
+                    f"{name}, line {number}: {len(cells)} cells in a table of {width} columns. "
                     f"Put quotes around any cell that contains {dialect['delimiter']!r}."
                 )
             yield number, cells[:width] + [""] * (width - len(cells))

@@ -15,11 +15,25 @@ def training_batches(lengths: Ids, batch_size: int, rng: np.random.Generator) ->
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
-def prediction_batches(lengths: Ids, max_tokens: int) -> Iterator[Ids]:
+def pair_batches(sources: Ids, targets: Ids, count: int, rng: np.random.Generator) -> list[Ids]:
+    """Every row once, given its two lengths, in `count` batches of about equal work."""
+    longer = np.maximum(sources, targets)
+    # Up and then down, so that a batch across two lengths still has sources of like length.
+    order = np.lexsort((np.where(targets % 2, sources, -sources), targets))
+    work = np.cumsum(longer[order])
+    cuts = np.searchsorted(work, work[-1] * np.arange(1, count) / count)
+    # No batch is empty, even where one row is more than a batch's share.
+    spare = np.clip(np.maximum.accumulate(cuts - np.arange(1, count)), 0, len(order) - count)
+    batches = np.split(order, spare + np.arange(1, count))
+    return [batches[index] for index in rng.permutation(count)]
+
+
+def prediction_batches(lengths: Ids, max_tokens: int, max_rows: int | None = None) -> Iterator[Ids]:
     """Every row once, longest first, in batches of at most `max_tokens` with padding."""
     order = np.argsort(-lengths, kind="stable")
     start = 0
     while start < len(order):
         size = max(1, max_tokens // max(1, int(lengths[order[start]])))
+        size = min(size, max_rows or size)
         yield order[start : start + size]
         start += size

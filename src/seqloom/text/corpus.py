@@ -28,10 +28,15 @@ def clean_rows(
         reason=[reason for _, reason in checked],
     )
     rows.loc[(rows["reason"] == "") & (rows["label"] == ""), "reason"] = "no label"
+    return keep_and_drop(rows, "label")
+
+
+def keep_and_drop(rows: pd.DataFrame, answer: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Set apart the rows that have a `reason`, and those that repeat a text and its `answer`."""
     # Sorted, so that the order of the user's rows does not change the model.
-    rows = rows.sort_values(["label", "normalised", "text"], kind="stable")
-    repeated = rows.duplicated(["normalised", "label"])
-    rows.loc[(rows["reason"] == "") & repeated, "reason"] = "repeats a text and its label"
+    rows = rows.sort_values([answer, "normalised", "text"], kind="stable")
+    repeated = rows.duplicated(["normalised", answer])
+    rows.loc[(rows["reason"] == "") & repeated, "reason"] = f"repeats a text and its {answer}"
     kept = rows["reason"] == ""
     return (
         rows[kept].drop(columns="reason").reset_index(drop=True),
@@ -39,7 +44,7 @@ def clean_rows(
     )
 
 
-def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
+def assign_parts(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
     """Add each row's `part`."""
     # Two ways to type one normalised text can have different keys: ʼ is a letter, ' is not.
     first_typed = rows.sort_values("text").groupby("normalised")["text"].transform("first")
@@ -51,6 +56,13 @@ def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
             f"Too little data: the distinct usable rows split into {summary}, and each part needs "
             f"{MIN_ROWS_IN_PART}. Add rows, or raise split.test and split.validation."
         )
+    logger.info("  rows: %s", summary)
+    return rows
+
+
+def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
+    """Add each row's `part`, and check that the labels can be learned."""
+    rows = assign_parts(rows, shares)
     trained = set(rows.loc[rows["part"] == TRAIN, "label"].unique())
     if not 2 <= len(trained) <= MAX_LABELS:
         raise SeqloomError(
@@ -61,7 +73,7 @@ def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
         logger.warning(
             "No training rows have the labels %s. Their test rows count as mistakes.", untrained
         )
-    logger.info("  rows: %s; %d labels", summary, len(trained))
+    logger.info("  labels: %d", len(trained))
     return rows
 
 

@@ -1,9 +1,12 @@
-"""The one normalisation, for training and prediction alike."""
+"""Normalisation, for training and prediction alike."""
 
 import unicodedata
 from collections.abc import Callable
 
+import regex
+
 from seqloom.parameters import NormaliseParameters
+from seqloom.text.copying import PLACEHOLDERS
 
 APOSTROPHES = "‘’‚‛ʼʻʹʽʾʿˈˊˋ`′‵ꞌ՚"
 
@@ -57,3 +60,33 @@ def normalise_or_refuse(text: str, settings: NormaliseParameters) -> tuple[str, 
         if len(normalised) <= settings.max_length:
             return normalised, ""
     return "", f"longer than {settings.max_length} characters"
+
+
+def _visible_character(character: str) -> str:
+    if character in "\u200c\u200d":  # joiners are part of Persian words and of emoji
+        return character
+    if character in "\u2581" + PLACEHOLDERS:  # the first is SentencePiece's space
+        return " "
+    return {"Cf": "", "Cc": " ", "Cs": "\ufffd"}.get(unicodedata.category(character), character)
+
+
+_VISIBLE = CharacterMap(_visible_character)
+_STRAIGHT = str.maketrans("‘’‚‛ʼ“”„‟‐‑", "'''''\"\"\"\"--")
+_STACKED_ACCENTS = regex.compile(r"(\p{M}{30})\p{M}+")
+
+
+def tidy(text: str) -> str:
+    """Text to be written out: only its spacing, invisible characters and Unicode form change."""
+    if not (text.isascii() and text.isprintable()):
+        # Unicode's ordering of accents takes quadratic time, and no script stacks so many.
+        text = _STACKED_ACCENTS.sub(r"\1", text.translate(_VISIBLE))
+        text = unicodedata.normalize("NFC", text)
+    return " ".join(text.split())
+
+
+def plain_source(text: str) -> str:
+    """Text to be translated: also curly quotes, ligatures and wide forms become plain ones."""
+    text = tidy(text)
+    if text.isascii():
+        return text
+    return tidy(unicodedata.normalize("NFKC", text.replace("´", "'")).translate(_STRAIGHT))

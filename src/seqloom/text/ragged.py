@@ -1,7 +1,9 @@
 """Sequences of unequal length, kept in one flat array."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -15,6 +17,11 @@ PAD = 0
 class Ragged:
     values: Ids  # [sum of lengths]
     lengths: Ids  # [rows]
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> Self:
+        values = np.fromiter(chain.from_iterable(rows), np.int64)
+        return cls(values, np.fromiter(map(len, rows), np.int64))
 
     def __len__(self) -> int:
         return len(self.lengths)

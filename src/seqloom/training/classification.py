@@ -8,13 +8,19 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.optim import Optimizer
 
 from seqloom.models.classifier import ClassifierNetwork, inputs_of
-from seqloom.parameters import ClassifierParameters
+from seqloom.parameters import ClassifierParameters, TrainParameters
 from seqloom.storage.arrays import Arrays, NamedArrays, under
+from seqloom.text.batching import training_batches
 from seqloom.text.features import CHARACTERS, Features, Vocabulary
 from seqloom.text.ragged import Ids
 from seqloom.text.split import TRAIN, VALIDATION
+from seqloom.training.optimisers import adamw
+
+# A small corpus gets smaller batches, so that the same epochs still give it enough steps.
+_MIN_STEPS_PER_EPOCH, _MIN_BATCH_SIZE = 50, 4
 
 
 @dataclass(frozen=True)
@@ -48,18 +54,32 @@ class TrainingData:
 
 
 class ClassificationTask:
-    def __init__(self, model: ClassifierParameters, vocabulary: Vocabulary, data: TrainingData):
+    def __init__(
+        self,
+        model: ClassifierParameters,
+        train: TrainParameters,
+        vocabulary: Vocabulary,
+        data: TrainingData,
+    ) -> None:
         self.model = ClassifierNetwork(model, vocabulary)
-        self._settings, self._data = model, data
+        self._settings, self._train, self._data = model, train, data
         self._inputs = inputs_of(data.train.features)
         self._log_shares = data.train.log_shares()
-        self.lengths = self._inputs[CHARACTERS].lengths
 
     @cached_property
     def fingerprint(self) -> str:
         return Arrays(self._settings.model_dump(), self._data.to_arrays()).digest()
 
-    def measure(self, rows: Ids) -> dict[str, Tensor]:
+    def batches(self, rng: np.random.Generator) -> list[Ids]:
+        lengths = self._inputs[CHARACTERS].lengths
+        enough_steps = max(_MIN_BATCH_SIZE, len(lengths) // _MIN_STEPS_PER_EPOCH)
+        return training_batches(lengths, min(self._train.batch_size, enough_steps), rng)
+
+    def optimisers(self, dtype: torch.dtype) -> list[Optimizer]:
+        trained = [weight for weight in self.model.parameters() if weight.requires_grad]
+        return [adamw(trained, self._train.weight_decay)]
+
+    def measure(self, rows: Ids, progress: float) -> dict[str, Tensor]:
         return self._figures(self.model(self._inputs.take(rows)), self._data.train.labels[rows])
 
     def validate(self) -> dict[str, float]:

@@ -10,7 +10,7 @@ import torch
 from torch import nn
 
 from seqloom.errors import SeqloomError
-from seqloom.parameters import TrainParameters
+from seqloom.parameters import LoopParameters
 
 # Below this many weights in matrix products, casting costs more than bf16 saves.
 _MIN_BF16_WEIGHTS = 1_000_000
@@ -21,6 +21,10 @@ class Hardware:
     device: str
     precision: str
     threads: int
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.precision == "bf16" else torch.float32
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device, torch.bfloat16, enabled=self.precision == "bf16")
@@ -55,7 +59,7 @@ def thread_count(threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def choose_hardware(settings: TrainParameters, model: nn.Module) -> Hardware:
+def choose_hardware(settings: LoopParameters, model: nn.Module) -> Hardware:
     available = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),

@@ -10,22 +10,19 @@ from typing import Protocol
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 from tqdm import tqdm
 
 from seqloom.errors import SeqloomError
 from seqloom.models.weights import get_weights, set_weights
-from seqloom.parameters import TrainParameters
+from seqloom.parameters import LoopParameters
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.checkpoint import Checkpoint
-from seqloom.text.batching import training_batches
 from seqloom.text.ragged import Ids
 from seqloom.training import state
 from seqloom.training.hardware import Hardware, choose_hardware
 
 logger = logging.getLogger(__name__)
-
-# A small corpus gets smaller batches, so that the same epochs still give it enough steps.
-_MIN_STEPS_PER_EPOCH, _MIN_BATCH_SIZE = 50, 4
 
 
 class Task(Protocol):
@@ -35,15 +32,20 @@ class Task(Protocol):
     def model(self) -> nn.Module: ...
 
     @property
-    def lengths(self) -> Ids:
-        """Of the training rows, for batching."""
-
-    @property
     def fingerprint(self) -> str:
         """Changes whenever the data or the model's shape does."""
 
-    def measure(self, rows: Ids) -> dict[str, Tensor]:
-        """Means over these training rows. "loss" is minimised; the others go into the curves."""
+    def batches(self, rng: np.random.Generator) -> list[Ids]:
+        """The rows of each step of an epoch. Every epoch has the same number of steps."""
+
+    def optimisers(self, dtype: torch.dtype) -> list[Optimizer]:
+        """They share out the weights. `dtype` is the one that multiplies fastest."""
+
+    def measure(self, rows: Ids, progress: float) -> dict[str, Tensor]:
+        """Means over these training rows. "loss" is minimised; the others go into the curves.
+
+        `progress` is the share of all steps that is done.
+        """
 
     def validate(self) -> dict[str, float]:
         """The same figures on the validation rows. The lowest "loss" picks the best epoch."""
@@ -51,7 +53,7 @@ class Task(Protocol):
 
 def train(
     build_task: Callable[[], Task],
-    settings: TrainParameters,
+    settings: LoopParameters,
     seed: int,
     previous: Checkpoint | None = None,
 ) -> Iterator[Checkpoint]:
@@ -90,13 +92,13 @@ def train(
                 yield run.checkpoint()
 
 
-def fingerprint(task: Task, settings: TrainParameters, seed: int) -> str:
+def fingerprint(task: Task, settings: LoopParameters, seed: int) -> str:
     # Where a run happens, and how often it saves, may change between a stop and a resume.
     recipe = settings.model_dump(exclude={"device", "threads", "checkpoint_seconds"})
     return Arrays(recipe | {"seed": seed, "task": task.fingerprint}, {}).digest()
 
 
-def learning_rate(step: int, total_steps: int, settings: TrainParameters) -> float:
+def learning_rate(step: int, total_steps: int, settings: LoopParameters) -> float:
     """Rises in a straight line over the warm-up, then falls in one towards zero."""
     warmup_steps = settings.warmup * total_steps
     rising = (step + 1) / max(warmup_steps, 1)
@@ -107,18 +109,12 @@ def learning_rate(step: int, total_steps: int, settings: TrainParameters) -> flo
 class _Run:
     """All that changes as training goes on."""
 
-    def __init__(self, task: Task, settings: TrainParameters, seed: int, hardware: Hardware):
+    def __init__(self, task: Task, settings: LoopParameters, seed: int, hardware: Hardware):
         self.task, self.settings, self.seed, self.hardware = task, settings, seed, hardware
         self.model = task.model.to(hardware.device)
         self.trained = [weight for weight in self.model.parameters() if weight.requires_grad]
-        self.optimiser = torch.optim.AdamW(
-            self.trained, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
-        )
-        rows = len(task.lengths)
-        self.batch_size = min(
-            settings.batch_size, max(_MIN_BATCH_SIZE, rows // _MIN_STEPS_PER_EPOCH)
-        )
-        self.epoch_steps = math.ceil(rows / self.batch_size)
+        self.optimisers = task.optimisers(hardware.dtype)
+        self.epoch_steps = len(task.batches(np.random.default_rng(0)))
         self.total_steps = self.epoch_steps * settings.epochs
         self.fingerprint = fingerprint(task, settings, seed)
         self.step = self.resumed_from_step = self.best_epoch = 0
@@ -131,17 +127,18 @@ class _Run:
         epoch, position = divmod(self.step, self.epoch_steps)
         rng = np.random.default_rng([self.seed, epoch])
         self.model.train()
-        return training_batches(self.task.lengths, self.batch_size, rng)[position:]
+        return self.task.batches(rng)[position:]
 
     def update(self, rows: Ids) -> None:
-        for group in self.optimiser.param_groups:
-            group["lr"] = learning_rate(self.step, self.total_steps, self.settings)
         with self.hardware.autocast():
-            figures = self.task.measure(rows)
-        self.optimiser.zero_grad()
+            figures = self.task.measure(rows, self.step / self.total_steps)
+        self.model.zero_grad()
         figures["loss"].backward()
         nn.utils.clip_grad_norm_(self.trained, self.settings.clip_norm)
-        self.optimiser.step()
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = learning_rate(self.step, self.total_steps, self.settings)
+            optimiser.step()
         self.step += 1
         for name, value in figures.items():
             self.sums[name] = self.sums.get(name, 0.0) + value.detach()
@@ -170,7 +167,7 @@ class _Run:
             epoch_sums={name: float(total) for name, total in self.sums.items()},
             weights=get_weights(self.model),
             best_weights=self.best_weights,
-            optimiser=state.get_optimiser_state(self.optimiser),
+            optimiser=state.get_optimiser_state(self.optimisers),
             random_state=state.get_random_state(self.hardware.device),
         )
 
@@ -180,7 +177,7 @@ class _Run:
         self.history, self.sums = list(checkpoint.history), dict(checkpoint.epoch_sums)
         self.best_epoch, self.best_weights = checkpoint.best_epoch, checkpoint.best_weights
         set_weights(self.model, checkpoint.weights)
-        state.set_optimiser_state(self.optimiser, checkpoint.optimiser)
+        state.set_optimiser_state(self.optimisers, checkpoint.optimiser)
         state.set_random_state(self.hardware.device, checkpoint.random_state)
 
     def _require_finite(self, loss: float) -> None:

@@ -11,14 +11,14 @@ import pandas as pd
 from torch import nn
 
 from seqloom.layout import packaged_conf
-from seqloom.parameters import ClassificationParameters
+from seqloom.parameters import TaskParameters
 from seqloom.storage.checkpoint import Checkpoint
 
-_LIBRARIES = ("seqloom", "torch", "numpy", "pandas", "kedro", "safetensors")
+_LIBRARIES = ("seqloom", "torch", "numpy", "pandas", "kedro", "safetensors", "sentencepiece")
 
 
 def manifest(
-    parameters: ClassificationParameters,
+    parameters: TaskParameters,
     rows: pd.DataFrame,
     checkpoint: Checkpoint,
     model: nn.Module,
@@ -42,14 +42,15 @@ def manifest(
 
 
 def digest_rows(rows: pd.DataFrame) -> str:
-    """A hash of the texts, labels and split, whatever kind of file they came from."""
-    columns = [rows[column].tolist() for column in ("normalised", "label", "part")]
+    """A hash of the texts, their answers and the split, whatever kind of file they came from."""
+    answer = "label" if "label" in rows else "target"
+    columns = [rows[column].tolist() for column in ("normalised", answer, "part")]
     return sha256(json.dumps(columns).encode()).hexdigest()
 
 
 def _describe(source: str | None) -> str:
     if source is None:
-        return "the pipeline's download"
+        return "the pipeline's default source"
     if Path(source).is_relative_to(packaged_conf()):
         return "the bundled sample, which is small and model-written: its scores say little"
     return Path(source).name

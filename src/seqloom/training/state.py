@@ -1,26 +1,40 @@
 """The optimiser's and the random generator's state as plain arrays, and the way back."""
 
+from collections.abc import Iterator
 from types import ModuleType
 
 import torch
+from torch.optim import Optimizer
 
 from seqloom.storage.arrays import NamedArrays, under
 
 
-def get_optimiser_state(optimiser: torch.optim.Optimizer) -> NamedArrays:
+def get_optimiser_state(optimisers: list[Optimizer]) -> NamedArrays:
     return {
-        f"{index}.{name}": tensor.cpu().numpy().copy()
+        f"{first + index}.{name}": tensor.cpu().numpy().copy()
+        for first, optimiser, _ in _numbered(optimisers)
         for index, state in optimiser.state_dict()["state"].items()
         for name, tensor in state.items()
     }
 
 
-def set_optimiser_state(optimiser: torch.optim.Optimizer, arrays: NamedArrays) -> None:
-    state = {
-        int(index): {name: torch.tensor(a) for name, a in under(f"{index}.", arrays).items()}
-        for index in {name.partition(".")[0] for name in arrays}
-    }
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+def set_optimiser_state(optimisers: list[Optimizer], arrays: NamedArrays) -> None:
+    for first, optimiser, count in _numbered(optimisers):
+        state = {
+            index: {name: torch.tensor(array) for name, array in found.items()}
+            for index in range(count)
+            if (found := under(f"{first + index}.", arrays))
+        }
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+
+
+def _numbered(optimisers: list[Optimizer]) -> Iterator[tuple[int, Optimizer, int]]:
+    """The weights are numbered through all optimisers: each one's first number, and its count."""
+    first = 0
+    for optimiser in optimisers:
+        count = sum(len(group["params"]) for group in optimiser.param_groups)
+        yield first, optimiser, count
+        first += count
 
 
 def get_random_state(device: str) -> NamedArrays:

@@ -6,19 +6,19 @@ from typing import Any
 
 import pandas as pd
 
-from seqloom.errors import SeqloomError
-from seqloom.inference import evaluation
+from seqloom.inference import classifier_evaluation
 from seqloom.inference.classifier import TextClassifier
 from seqloom.models.language_model import fit_language_models
 from seqloom.models.memory import remember
 from seqloom.parameters import ClassificationParameters
+from seqloom.pipelines.checks import require_finished, run_summary
 from seqloom.pipelines.lineage import lineage
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.text.corpus import clean_rows, split_rows, texts_and_labels
 from seqloom.text.features import Vocabulary
-from seqloom.text.split import PARTS, TRAIN, VALIDATION
+from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
 from seqloom.training.calibration import build_ensemble
 from seqloom.training.classification import ClassificationTask, Examples, TrainingData
@@ -83,7 +83,7 @@ def train_network(
     lineage(features, vocabulary, **_settings(parameters))
     data, known = TrainingData.from_arrays(features.arrays), Vocabulary.from_stored(*vocabulary)
     yield from loop.train(
-        lambda: ClassificationTask(parameters.model, known, data),
+        lambda: ClassificationTask(parameters.model, parameters.train, known, data),
         parameters.train,
         parameters.seed,
         previous,
@@ -101,13 +101,8 @@ def calibrate(
     lineage(language_models, features, stored_vocabulary, rows, **_settings(parameters))
     model, vocabulary = parameters.model, Vocabulary.from_stored(*stored_vocabulary)
     data = TrainingData.from_arrays(features.arrays)
-    task = ClassificationTask(model, vocabulary, data)
-    expected = loop.fingerprint(task, parameters.train, parameters.seed)
-    if not checkpoint.finished or checkpoint.fingerprint != expected:
-        raise SeqloomError(
-            "The checkpoint is unfinished, or is of other data or parameters. "
-            "Run the whole pipeline."
-        )
+    task = ClassificationTask(model, parameters.train, vocabulary, data)
+    require_finished(checkpoint, loop.fingerprint(task, parameters.train, parameters.seed))
     ensemble = build_ensemble(
         model, vocabulary, data, checkpoint.best_weights, language_models.arrays
     )
@@ -122,27 +117,12 @@ def calibrate(
 def evaluate(
     bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    manifest = bundle.manifest
-    if manifest["data"]["sha256"] != provenance.digest_rows(rows):
-        raise SeqloomError(
-            "The model was trained on other rows than those now split, so these test rows may "
-            "have been in its training. Run the whole pipeline."
-        )
-    scores, predictions = evaluation.evaluate(TextClassifier.from_bundle(bundle), rows)
-    summary = {
-        "model": manifest["name"],
-        "version": manifest.get("version"),
-        "seed": manifest["seed"],
-        "data": manifest["data"]["source"],
-        "resumed_from_step": manifest["training"]["resumed_from_step"],
-        "rows": {"read": len(rows) + len(dropped)}
-        | {part: int((rows["part"] == part).sum()) for part in PARTS}
-        | {"dropped": dropped["reason"].value_counts().to_dict()},
-    }
+    summary = run_summary(bundle, rows, dropped)
+    scores, predictions = classifier_evaluation.evaluate(TextClassifier.from_bundle(bundle), rows)
     logger.info(
         "  test accuracy %(accuracy).3f, macro-F1 %(macro_f1).3f, top 3 %(top3).3f", scores["test"]
     )
-    return summary | scores | {"training": manifest["training"]}, predictions
+    return summary | scores | {"training": bundle.manifest["training"]}, predictions
 
 
 def write_report(metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd.DataFrame) -> str:

@@ -1,0 +1,65 @@
+"""What the benchmarks share: timing, tables and targets."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+# A child starts with its parent's peak memory, so commands are started from a small process.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def command(folder, *words, stdin=os.devnull):
+    """The seconds and peak megabytes of a whole command."""
+    line = [sys.executable, "-c", MEASURE, sys.executable, "-m", *words]
+    with Path(stdin).open("rb") as lines:
+        peak, seconds = timed(lambda: subprocess.check_output(line, cwd=folder, stdin=lines))
+    return seconds, int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def timed(function, *arguments):
+    started = time.perf_counter()
+    return function(*arguments), time.perf_counter() - started
+
+
+def in_new_project(benchmark):
+    if (mirror := os.environ.get("SEQLOOM_MIRROR")) and "://" not in mirror:
+        os.environ["SEQLOOM_MIRROR"] = str(Path(mirror).resolve())
+    with tempfile.TemporaryDirectory() as folder:
+        command(folder, "seqloom", "init", ".")
+        return benchmark(Path(folder))
+
+
+def read_metrics(folder, model):
+    return json.loads((folder / "data/08_reporting" / model / "metrics.json").read_bytes())
+
+
+def print_table(rows):
+    def cell(value):
+        if isinstance(value, float):
+            return f"{value:,.{0 if value >= 100 else 1 if value >= 2 else 3}f}"
+        return str(value)
+
+    headings = list(dict.fromkeys(key for row in rows for key in row))
+    lines = [[cell(row.get(key, "")) for key in headings] for row in rows]
+    for line in (headings, ["---"] * len(headings), *lines):
+        print(f"| {' | '.join(line)} |")
+    print()
+
+
+def check(targets):
+    """Print (name, value, "at least" or "at most", bound) rows. True if one is missed."""
+    checked = [
+        {"figure": name, "measured": value, "target": f"{side} {bound}"}
+        | {"met": "yes" if (value >= bound if side == "at least" else value <= bound) else "NO"}
+        for name, value, side, bound in targets
+    ]
+    print_table(checked)
+    return any(row["met"] == "NO" for row in checked)

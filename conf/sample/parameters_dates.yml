@@ -1,0 +1,3 @@
+dates:
+  train:
+    epochs: 1

@@ -1,0 +1,53 @@
+"""What the commands that answer texts have in common."""
+
+import io
+import re
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, cast
+
+import click
+
+from seqloom.errors import SeqloomError
+
+Command = Callable[..., Any]
+
+
+def answering(default_model: str) -> Callable[[Command], Command]:
+    """TEXT, --model, --env, --encoding and --json."""
+    decorators = [
+        click.argument("texts", metavar="[TEXT]...", nargs=-1),
+        click.option(
+            "--model",
+            default=default_model,
+            show_default=True,
+            help="A model's name or a bundle's path.",
+        ),
+        click.option("--env", "-e", help="`sample` uses the models of sample runs."),
+        click.option("--encoding", help="Of the input. By default it is detected."),
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line."),
+    ]
+
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def standard_input() -> io.BufferedIOBase:
+    return cast(io.BufferedIOBase, sys.stdin and sys.stdin.buffer)
+
+
+def text_blocks(texts: tuple[str, ...], encoding: str | None) -> Iterable[list[str]]:
+    """The arguments or, with none, the lines of standard input as they arrive."""
+    for number, text in enumerate(texts, start=1):
+        if re.search(r"[\ud800-\udfff]", text):
+            raise SeqloomError(f"Argument {number} is not in the terminal's encoding.")
+    if texts:
+        return [list(texts)]
+
+    from seqloom.storage.lines import read_line_blocks
+
+    return read_line_blocks(standard_input(), "standard input", encoding)

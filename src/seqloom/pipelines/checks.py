@@ -1,0 +1,39 @@
+"""What every task verifies before it packages a model, and reports when it scores one."""
+
+from typing import Any
+
+import pandas as pd
+
+from seqloom.errors import SeqloomError
+from seqloom.storage.bundle import Bundle
+from seqloom.storage.checkpoint import Checkpoint
+from seqloom.text.split import PARTS
+from seqloom.training.provenance import digest_rows
+
+
+def require_finished(checkpoint: Checkpoint, fingerprint: str) -> None:
+    if not checkpoint.finished or checkpoint.fingerprint != fingerprint:
+        raise SeqloomError(
+            "The checkpoint is unfinished, or is of other data or parameters. "
+            "Run the whole pipeline."
+        )
+
+
+def run_summary(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:
+    """The start of metrics.json. Refuses a model that may have been trained on these test rows."""
+    manifest = bundle.manifest
+    if manifest["data"]["sha256"] != digest_rows(rows):
+        raise SeqloomError(
+            "The model was trained on other rows than those now split, so these test rows may "
+            "have been in its training. Run the whole pipeline."
+        )
+    return {
+        "model": manifest["name"],
+        "version": manifest.get("version"),
+        "seed": manifest["seed"],
+        "data": manifest["data"]["source"],
+        "resumed_from_step": manifest["training"]["resumed_from_step"],
+        "rows": {"read": len(rows) + len(dropped)}
+        | {part: int((rows["part"] == part).sum()) for part in PARTS}
+        | {"dropped": dropped["reason"].value_counts().to_dict()},
+    }

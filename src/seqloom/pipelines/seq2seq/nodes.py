@@ -1,0 +1,122 @@
+"""Each node adapts catalog datasets to one call into the package."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from seqloom.inference import translator_evaluation
+from seqloom.inference.translator import Translator
+from seqloom.models.weights import set_weights
+from seqloom.parameters import Seq2SeqParameters
+from seqloom.pipelines.checks import require_finished, run_summary
+from seqloom.pipelines.lineage import lineage
+from seqloom.storage.arrays import Arrays
+from seqloom.storage.bundle import Bundle
+from seqloom.storage.checkpoint import Checkpoint
+from seqloom.text.codec import Codec
+from seqloom.text.parallel import clean_pairs, pairs_in, split_pairs
+from seqloom.text.split import TRAIN, VALIDATION
+from seqloom.training import loop, provenance
+from seqloom.training.pairs import PairData, prepare
+from seqloom.training.seq2seq import Seq2SeqTask, settle
+
+logger = logging.getLogger(__name__)
+
+
+def keep_pairs_as_read(source: pd.DataFrame, parameters: Seq2SeqParameters) -> pd.DataFrame:
+    """Loading the source fetches and reads it. This stores what was read, for all later steps."""
+    source.attrs.update(lineage(**_settings(parameters, "source")))
+    return source
+
+
+def normalise(
+    raw: pd.DataFrame, parameters: Seq2SeqParameters
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    note = lineage(raw, **_settings(parameters, "source", "direction"))
+    if parameters.reverse:
+        raw = raw.assign(text=raw["target"], target=raw["text"])
+    rows, dropped = clean_pairs(raw)
+    rows.attrs.update(note)
+    return rows, dropped
+
+
+def split(clean: pd.DataFrame, parameters: Seq2SeqParameters) -> pd.DataFrame:
+    rows = split_pairs(clean, parameters.split)
+    settings = _settings(parameters, "direction", "split")
+    rows.attrs.update(lineage(clean, rows=provenance.digest_rows(rows), **settings))
+    return rows
+
+
+def tokenise(rows: pd.DataFrame, parameters: Seq2SeqParameters) -> tuple[Arrays, Arrays]:
+    note = lineage(rows, **_settings(parameters))
+    train, validation = pairs_in(rows, TRAIN), pairs_in(rows, VALIDATION)
+    codec, data = prepare(train, validation, parameters.text, parameters.vocabulary)
+    document, arrays = codec.to_stored()
+    return Arrays(document | note, arrays), Arrays(note, data.to_arrays())
+
+
+def train_network(
+    features: Arrays, vocabulary: Arrays, previous: Checkpoint | None, parameters: Seq2SeqParameters
+) -> Iterator[Checkpoint]:
+    """Kedro saves each checkpoint as it is yielded."""
+    lineage(features, vocabulary, **_settings(parameters))
+    data, codec = PairData.from_arrays(features.arrays), Codec.from_stored(*vocabulary)
+    settled = settle(parameters, data)
+    yield from loop.train(
+        lambda: Seq2SeqTask(settled, codec, data), settled.train, settled.seed, previous
+    )
+
+
+def package(
+    checkpoint: Checkpoint,
+    features: Arrays,
+    vocabulary: Arrays,
+    rows: pd.DataFrame,
+    parameters: Seq2SeqParameters,
+) -> Bundle:
+    lineage(features, vocabulary, rows, **_settings(parameters))
+    data, codec = PairData.from_arrays(features.arrays), Codec.from_stored(*vocabulary)
+    settled = settle(parameters, data)
+    task = Seq2SeqTask(settled, codec, data)
+    require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed))
+    set_weights(task.model, checkpoint.best_weights)
+    manifest = provenance.manifest(settled, rows, checkpoint, task.model)
+    manifest["training"] |= {
+        "pairs": len(data.train.groups),
+        "epoch_tokens": data.train.epoch_tokens,
+    }
+    return Translator(codec, settled.model, task.model, settled.search, manifest).to_bundle()
+
+
+def evaluate(
+    bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    summary = run_summary(bundle, rows, dropped)
+    scores, translations = translator_evaluation.evaluate(Translator.from_bundle(bundle), rows)
+    logger.info(
+        "  test BLEU %(bleu).1f, chrF %(chrf).1f, exact match %(exact_match).4f", scores["test"]
+    )
+    return summary | scores | {"training": bundle.manifest["training"]}, translations
+
+
+def write_report(metrics: dict[str, Any], translations: pd.DataFrame, dropped: pd.DataFrame) -> str:
+    # The plotting libraries wait until training has given its memory back.
+    from seqloom.reports.translation import translator_report
+
+    return translator_report(metrics, translations, dropped)
+
+
+def _settings(parameters: Seq2SeqParameters, *stages: str) -> dict[str, Any]:
+    """The parameters that shape these stages' files; by default, all that precede training."""
+    settings = {
+        "source": {"source", "encoding", "source_column", "target_column"},
+        "direction": {"reverse"},
+        "split": {"split"},
+        "text": {"text", "vocabulary"},
+    }
+    return {
+        f"{stage} parameters": parameters.model_dump(include=settings[stage])
+        for stage in stages or settings
+    }

@@ -1,0 +1,125 @@
+"""From what people type to a translator's ids, and from its ids back to text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from seqloom.parameters import TextParameters
+from seqloom.storage.arrays import NamedArrays
+from seqloom.text import copying, sentences
+from seqloom.text.lexicon import Lexicon
+from seqloom.text.normalise import plain_source, tidy
+from seqloom.text.ragged import Ids
+from seqloom.text.tokens import Tokenizer
+
+_MIN_READ = 24  # tokens that a model is trusted with, however short its training sentences
+_MIN_SLACK = 10
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What training showed about the two sides."""
+
+    copied: list[str]  # the kinds of word that pass through placeholders
+    longest_source: int  # in tokens. Beyond it the model would start to leave words out
+    ratio: float  # a translation may have `ratio` x the source's tokens + `slack`
+    slack: int
+    space: str  # between the target's sentences
+
+    @classmethod
+    def measure(
+        cls, copied: list[str], source_lengths: Ids, target_lengths: Ids, targets: Sequence[str]
+    ) -> Self:
+        ratio = 1.5 * float(target_lengths.sum() / source_lengths.sum())
+        slack = int(np.quantile(target_lengths - ratio * source_lengths, 0.999)) + 2
+        longest = max(_MIN_READ, int(1.25 * np.quantile(source_lengths, 0.999)))
+        is_spaced = 2 * sum(" " in target for target in targets) >= len(targets)
+        return cls(copied, longest, ratio, max(_MIN_SLACK, slack), " " * is_spaced)
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of a text: either `kept` as it is, or `ids` that are translated by themselves."""
+
+    kept: str
+    ids: tuple[int, ...] = ()
+    originals: tuple[tuple[str, str], ...] = ()  # of its placeholders
+    unknown: str = ""  # characters that the model never saw, and that it cannot just copy
+
+
+@dataclass(frozen=True)
+class Codec:
+    settings: TextParameters
+    tokenizer: Tokenizer
+    lexicon: Lexicon
+    habits: Habits
+
+    def segments(self, text: str) -> list[Segment]:
+        """Joining their translations gives the text's. Line breaks stay where they are."""
+        found = []
+        for number, typed in enumerate(text.splitlines()):
+            line = plain_source(typed)
+            if number:
+                found.append(Segment("\n"))
+            if not self.settings.split_sentences:
+                found += self._fitting(line)
+                continue
+            for place, sentence in enumerate(sentences.split_sentences(line, self.lexicon)):
+                before, core, after = sentences.peel(sentence)
+                found.append(Segment(self.habits.space * bool(place) + before))
+                found += self._fitting(self.lexicon.in_usual_case(core))
+                found.append(Segment(after))
+        return [segment for segment in found if segment.kept or segment.ids]
+
+    def text_of(self, segment: Segment, ids: Sequence[int]) -> str:
+        return tidy(copying.unmask(self.tokenizer.decode(ids), dict(segment.originals)))
+
+    def pieces_of(self, segment: Segment, ids: Sequence[int]) -> list[str]:
+        """Each token as a label."""
+        pieces = [piece.replace("▁", " ").strip() or "␣" for piece in self.tokenizer.pieces(ids)]
+        return [copying.unmask(piece, dict(segment.originals)) for piece in pieces]
+
+    def length_limits(self, source_lengths: Ids) -> Ids:
+        return np.array(np.ceil(self.habits.ratio * source_lengths) + self.habits.slack, np.int64)
+
+    def _fitting(self, text: str) -> Iterator[Segment]:
+        """The text, in halves of halves if the model cannot read so much at once."""
+        has_content = str.isalpha if self.settings.split_sentences else str.isalnum
+        content = "".join(filter(has_content, text))
+        if self.lexicon.characters.isdisjoint(content):
+            yield Segment(text, unknown="".join(dict.fromkeys(content)))
+            return
+        longest = min(self.habits.longest_source, self.settings.max_length)
+        if len(text) <= 50 * longest:  # or it cannot fit, and is not worth encoding
+            masked, originals = copying.mask(text, self.lexicon, self.habits.copied)
+            ids = self.tokenizer.encode_one(masked)
+            if len(ids) <= longest or len(text) == 1:
+                unknown = sorted(set(masked).difference(self.lexicon.characters, originals, " "))
+                ids = ids[-longest:]
+                yield Segment("", ids, tuple(originals.items()), "".join(unknown))
+                return
+        first, between, second = sentences.halve(text)
+        yield from self._fitting(first)
+        yield Segment(between.replace(" ", self.habits.space) or self.habits.space)
+        yield from self._fitting(second)
+
+    def to_stored(self) -> tuple[dict[str, Any], NamedArrays]:
+        tokenizer, arrays = self.tokenizer.to_stored()
+        document = {
+            "text": self.settings.model_dump(),
+            "tokenizer": tokenizer,
+            "lexicon": self.lexicon.to_stored(),
+            "habits": asdict(self.habits),
+        }
+        return document, arrays
+
+    @classmethod
+    def from_stored(cls, document: dict[str, Any], arrays: NamedArrays) -> Self:
+        return cls(
+            TextParameters(**document["text"]),
+            Tokenizer.from_stored(document["tokenizer"], arrays),
+            Lexicon.from_stored(document["lexicon"]),
+            Habits(**document["habits"]),
+        )

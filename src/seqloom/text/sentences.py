@@ -1,0 +1,73 @@
+"""Cutting a line of prose into sentences, by punctuation and what the corpus showed."""
+
+from collections.abc import Iterator
+
+import regex
+
+from seqloom.text.lexicon import LETTER, WORD, Lexicon
+
+_CLOSERS = r"[\"'\p{Pe}\p{Pf}\p{Pi}]"
+# Unicode knows which marks end a sentence. Those of unspaced scripts need no space after them.
+_ENDING = regex.compile(
+    r"(?<![\p{STerm}.])(?P<marks>[\p{STerm}.]++)"
+    rf"(?P<closers>{_CLOSERS}*+(?: [»›](?!\w))?)(?: \p{{So}}[\p{{So}}\p{{Sk}}\p{{M}}\u200d]*+)?"
+    r"(?: |(?<=。[\p{Pe}\"]*)|(?<=[!?][\p{Pe}\"]*)(?=[\p{Han}\p{Hiragana}\p{Katakana}]))"
+)
+_LAST_WORD = regex.compile(rf"(?:{LETTER}|\d|\.)+$")
+_PAUSE = regex.compile(r"[,;:)–—、] |[,;:、](?!\d)")
+_OPENING = r"(?:[-*•·#>–—]+ |[\p{So}\p{Sk}\p{M}\u200d ]QUOTES)*+"
+_CLOSING = r"(?r)(?:[\p{So}\p{Sk}\p{M}\u200d ]QUOTES)*"
+_QUOTES = r"[\"()\[\]«»*_]"
+_EDGES = [
+    [regex.compile(edge.replace("QUOTES", quotes)) for edge in (_OPENING, _CLOSING)]
+    for quotes in (f"|{_QUOTES}", "")
+]
+
+
+def split_sentences(line: str, lexicon: Lexicon) -> Iterator[str]:
+    """The sentences of a line whose spacing is already normalised."""
+    start = 0
+    for ending in _ENDING.finditer(line):
+        before, after = line[max(start, ending.start() - 30) : ending.start()], ending.end()
+        if _ends_a_sentence(before, ending, line[after : after + 30], lexicon):
+            yield line[start:after].strip()
+            start = after
+    if start < len(line):
+        yield line[start:]
+
+
+def _ends_a_sentence(before: str, ending: regex.Match[str], after: str, lexicon: Lexicon) -> bool:
+    following = match[0] if (match := WORD.search(after)) else ""
+    if following[:1].islower() and (ending["closers"] or ending["marks"].startswith("..")):
+        return False  # "Why?" he asked.
+    if ending[0] != ". " or not (match := _LAST_WORD.search(before)):
+        return True
+    last = match[0]
+    if last in lexicon.abbreviations:
+        return False
+    is_whole_word = len(last) > 1 and last in lexicon.words and not last.isdigit()
+    if is_whole_word or (len(last) > 4 and not following[:1].islower()):
+        return True
+    # An initial, an ordinal, "p.m." or a short unseen word: only what follows can tell.
+    return following in lexicon.starters or (last == before and last.isdigit())
+
+
+def peel(sentence: str) -> tuple[str, str, str]:
+    """Set apart the bullets, emoji, quotes and brackets around a sentence, which stay as typed."""
+    for opening, closing in _EDGES:
+        start = match.end() if (match := opening.match(sentence)) else 0
+        end = match.start() if (match := closing.match(sentence, start)) else len(sentence)
+        if not regex.search(_QUOTES, sentence[start:end]):  # or their partners would be inside
+            break
+    return sentence[:start], sentence[start:end], sentence[end:]
+
+
+def halve(text: str) -> tuple[str, str, str]:
+    """Cut near the middle, at a pause if there is one: the two halves, and what was between."""
+    middle = len(text) // 2
+    for pattern in (_PAUSE, regex.compile(" ")):
+        found = pattern.finditer(text, max(1, middle // 2), min(len(text) - 1, middle * 3 // 2))
+        if match := min(found, key=lambda match: abs(match.start() - middle), default=None):
+            cut = match.start() + match[0].startswith(")")
+            return text[:cut], text[cut : match.end()], text[match.end() :]
+    return text[:middle], "", text[middle:]

@@ -1,0 +1,129 @@
+"""Sequence to sequence as a task for the training loop."""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim import Optimizer
+
+from seqloom.models.architectures import build_model
+from seqloom.models.seq2seq import Seq2Seq, shifted
+from seqloom.parameters import Seq2SeqParameters
+from seqloom.storage.arrays import Arrays
+from seqloom.text.batching import pair_batches
+from seqloom.text.codec import Codec
+from seqloom.text.ragged import PAD, Ids
+from seqloom.training.optimisers import Muon, adamw
+from seqloom.training.output_loss import output_loss
+from seqloom.training.pairs import EncodedPairs, PairData
+
+# What parameters that are left null become: see `settle`.
+_TOKENS_TO_TRAIN_ON, _MAX_EPOCHS = 12_000_000, 20
+_DROPOUT_BY_TOKENS = {100_000: 0.3, 400_000: 0.2, 1_000_000: 0.1}
+# A small corpus gets smaller batches, so that the same epochs still give it enough steps.
+_MIN_STEPS_PER_EPOCH, _MIN_BATCH_TOKENS = 100, 256
+_MIN_STEPS = 500
+
+
+def settle(parameters: Seq2SeqParameters, data: PairData) -> Seq2SeqParameters:
+    """Fill in what depends on the corpus's size: a smaller one gets more epochs and dropout."""
+    tokens, model, train = data.train.epoch_tokens, parameters.model, parameters.train
+    epochs = train.epochs or int(np.clip(round(_TOKENS_TO_TRAIN_ON / tokens), 1, _MAX_EPOCHS))
+    enough_steps = tokens // max(_MIN_STEPS_PER_EPOCH, _MIN_STEPS // epochs)
+    batch_tokens = min(train.batch_tokens, max(_MIN_BATCH_TOKENS, enough_steps))
+    dropout = model.dropout
+    if dropout is None:
+        sizes, rates = zip(*_DROPOUT_BY_TOKENS.items(), strict=True)
+        # Dropout only slows the first few passes, in which nothing is yet learned by heart.
+        repeats = min(1, (epochs - 1) / 8)
+        dropout = round(repeats * float(np.interp(np.log(tokens), np.log(sizes), rates)), 2)
+    return parameters.model_copy(
+        update={
+            "model": model.model_copy(update={"dropout": dropout}),
+            "train": train.model_copy(update={"epochs": epochs, "batch_tokens": batch_tokens}),
+        }
+    )
+
+
+class Seq2SeqTask:
+    def __init__(self, settled: Seq2SeqParameters, codec: Codec, data: PairData) -> None:
+        self.model = build_model(settled.model, codec)
+        self._shape, self._settings, self._data = settled.model, settled.train, data
+
+    @cached_property
+    def fingerprint(self) -> str:
+        sizes = {"embedding": list(self.model.embedding.shape), "outputs": self.model.outputs}
+        return Arrays(self._shape.model_dump() | sizes, self._data.to_arrays()).digest()
+
+    def batches(self, rng: np.random.Generator) -> list[Ids]:
+        """An epoch has each source once, with one of its translations: users ask once too."""
+        return self._batches(self._data.train, rng)
+
+    def optimisers(self, dtype: torch.dtype) -> list[Optimizer]:
+        embedding, decay = self.model.embedding, self._settings.weight_decay
+        others = [weight for weight in self.model.parameters() if weight is not embedding]
+        vectors = [weight for weight in others if weight.ndim == 1]
+        return [
+            adamw([{"params": [embedding]}, {"params": vectors, "weight_decay": 0}], decay),
+            Muon([weight for weight in others if weight.ndim == 2], decay, dtype),
+        ]
+
+    def measure(self, rows: Ids, progress: float) -> dict[str, Tensor]:
+        first, final = self._settings.teacher_forcing, self._settings.final_teacher_forcing
+        ratio = first if final is None else first + (final - first) * progress
+        sums, tokens = self._sums(self._data.train, rows, ratio)
+        return {name: total / tokens for name, total in sums.items()}
+
+    @torch.no_grad()
+    def validate(self) -> dict[str, float]:
+        self.model.eval()
+        pairs = self._data.validation
+        batches = self._batches(pairs, np.random.default_rng(0))
+        sums, tokens = zip(*(self._sums(pairs, rows, 1) for rows in batches), strict=True)
+        return {name: float(sum(each[name] for each in sums)) / sum(tokens) for name in sums[0]}
+
+    def _batches(self, pairs: EncodedPairs, rng: np.random.Generator) -> list[Ids]:
+        rows = pairs.one_for_each_source(rng)
+        count = min(len(rows), -(-pairs.epoch_tokens // self._settings.batch_tokens))
+        lengths = pairs.sources.lengths[rows], pairs.targets.lengths[rows]
+        return [rows[batch] for batch in pair_batches(*lengths, count, rng)]
+
+    def _sums(self, pairs: EncodedPairs, rows: Ids, ratio: float) -> tuple[dict[str, Tensor], int]:
+        targets = pairs.targets.take(rows)
+        grid = targets.padded()
+        source, target, truth, places = (
+            torch.as_tensor(ids, device=self.model.embedding.device)
+            for ids in (
+                pairs.sources.take(rows).padded(),
+                grid,
+                targets.values,
+                np.flatnonzero(grid != PAD),
+            )
+        )
+        hidden = self.model(source, decoder_inputs(self.model, source, target, ratio))
+        loss, probability = output_loss(
+            hidden.flatten(0, 1).index_select(0, places),
+            self.model.output_weights,
+            truth,
+            self._settings.label_smoothing,
+        )
+        return {"loss": loss, "probability of the right token": probability}, len(truth)
+
+
+@torch.no_grad()
+def decoder_inputs(model: Seq2Seq, source: Tensor, target: Tensor, ratio: float) -> Tensor:
+    """Each input is the true token with probability `ratio`, and else the model's own choice.
+
+    A choice has no gradient, so only the choosing goes step by step.
+    """
+    inputs = shifted(target)
+    if ratio < 1:
+        own = torch.rand(inputs.shape, device=inputs.device) >= ratio
+        state = model.start(source)
+        for time in range(1, inputs.shape[1]):
+            scores, state = model.step(state, inputs[:, time - 1])
+            inputs[:, time] = torch.where(own[:, time], scores.argmax(dim=1), inputs[:, time])
+        # Or the pass that learns would reuse bf16 copies of the weights that have no gradient.
+        torch.clear_autocast_cache()
+    return inputs
