@@ -27,7 +27,7 @@ translation:
   model:
     architecture: transformer # transformer, rnn, lstm or gru
     width: 256
-    dropout: null # null: from 0.1 to 0.3 by the corpus's size, and less in a short run
+    dropout: null # null: from 0.1 to 0.25 by the corpus's size, and less in a short run
     # For a Transformer:
     encoder_layers: 3
     decoder_layers: 2
@@ -42,10 +42,10 @@ translation:
 
   train:
     epochs: null # null: as many as make 12 million target tokens, from 1 to 20
-    batch_tokens: 3000 # at most: a small corpus gets smaller batches
-    learning_rate: 0.01 # at its peak
+    batch_tokens: 3500 # at most: a small corpus gets smaller batches
+    learning_rate: 0.012 # at its peak
     warmup: 0.05 # the share of the steps that lead up to the peak
-    weight_decay: 0.05
+    weight_decay: 0.2
     clip_norm: 1.0
     label_smoothing: 0.1
     teacher_forcing: 1.0 # the chance that the decoder reads the true token, and not its own

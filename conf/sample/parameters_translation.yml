@@ -9,4 +9,5 @@ translation:
   train:
     epochs: 10
     learning_rate: 0.02
+    weight_decay: 0.05
     threads: 1

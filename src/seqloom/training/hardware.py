@@ -1,6 +1,8 @@
 """The choice of device, precision and thread count."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ from seqloom.parameters import LoopParameters
 
 # Below this many weights in matrix products, casting costs more than bf16 saves.
 _MIN_BF16_WEIGHTS = 1_000_000
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,14 @@ def thread_count(threads: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Handing them back costs page faults at every step."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # its maximum
+        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
 def choose_hardware(settings: LoopParameters, model: nn.Module) -> Hardware:

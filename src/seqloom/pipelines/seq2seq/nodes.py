@@ -19,6 +19,7 @@ from seqloom.text.codec import Codec
 from seqloom.text.parallel import clean_pairs, pairs_in, split_pairs
 from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
+from seqloom.training.hardware import keep_freed_memory
 from seqloom.training.pairs import PairData, prepare
 from seqloom.training.seq2seq import Seq2SeqTask, settle
 
@@ -64,6 +65,7 @@ def train_network(
     lineage(features, vocabulary, **_settings(parameters))
     data, codec = PairData.from_arrays(features.arrays), Codec.from_stored(*vocabulary)
     settled = settle(parameters, data)
+    keep_freed_memory()
     yield from loop.train(
         lambda: Seq2SeqTask(settled, codec, data), settled.train, settled.seed, previous
     )
