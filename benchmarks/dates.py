@@ -5,7 +5,7 @@ import time
 
 import pandas as pd
 import torch
-from measuring import check, command, in_new_project, print_table, read_metrics
+from measuring import check, command, in_project, print_table, read_metrics
 from torch import nn
 
 SEEDS = (0, 1, 2)
@@ -87,4 +87,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    sys.exit(in_new_project(main))
+    sys.exit(in_project(main))

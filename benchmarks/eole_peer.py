@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from functools import cached_property
 from pathlib import Path
 
 import sentencepiece
@@ -27,8 +28,15 @@ print(json.dumps([pieces, time.perf_counter() - started]))
 
 
 class Eole:
-    def __init__(self, folder, sources, targets):
+    def __init__(self, folder):
         self.folder = folder
+
+    @cached_property
+    def pieces(self):
+        return sentencepiece.SentencePieceProcessor(str(self.folder / "pieces.model"))
+
+    def _prepare(self, sources, targets):
+        folder = self.folder
         folder.mkdir()
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter([*sources, *targets]),
@@ -38,14 +46,14 @@ class Eole:
             character_coverage=1.0,
             minloglevel=2,
         )
-        self.pieces = sentencepiece.SentencePieceProcessor(str(folder / "pieces.model"))
         listed = [self.pieces.id_to_piece(index) for index in range(3, len(self.pieces))]
         (folder / "vocabulary").write_text("".join(f"{piece}\t1\n" for piece in listed), "utf-8")
         self._write("sources", sources)
         self._write("targets", targets)
 
-    def train(self, seconds):
+    def train(self, sources, targets, seconds):
         """Stops at the first checkpoint after so much training. Gives that time, and the step."""
+        self._prepare(sources, targets)
         corpus = {"path_src": "sources", "path_tgt": "targets"}
         config = {"data": {"corpus": corpus}, "src_vocab": "vocabulary", "share_vocab": True}
         config |= {"seed": 1, "report_every": 25, "save_data": "data", "overwrite": True}

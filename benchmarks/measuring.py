@@ -29,12 +29,15 @@ def timed(function, *arguments):
     return function(*arguments), time.perf_counter() - started
 
 
-def in_new_project(benchmark):
+def in_project(benchmark, folder=None):
+    """Run it in this project folder, or else in a temporary one."""
     if (mirror := os.environ.get("SEQLOOM_MIRROR")) and "://" not in mirror:
         os.environ["SEQLOOM_MIRROR"] = str(Path(mirror).resolve())
-    with tempfile.TemporaryDirectory() as folder:
-        command(folder, "seqloom", "init", ".")
-        return benchmark(Path(folder))
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(folder or scratch).resolve()
+        if not (project / "pyproject.toml").exists():
+            command(scratch, "seqloom", "init", project)
+        return benchmark(project)
 
 
 def read_metrics(folder, model):

@@ -9,7 +9,7 @@ from statistics import mean, median
 
 import pandas as pd
 import torch
-from measuring import check, command, in_new_project, print_table, read_metrics, timed
+from measuring import check, command, in_project, print_table, read_metrics, timed
 from names_peers import fasttext_supervised, linear_svm, textbook
 from other_surnames import other_surnames
 from sklearn.metrics import f1_score
@@ -114,4 +114,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    sys.exit(in_new_project(main))
+    sys.exit(in_project(main))

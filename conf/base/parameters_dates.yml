@@ -32,7 +32,6 @@ dates:
     decoder_layers: 1
     heads: 4
     feed_forward: 128
-    layers: 1
     bidirectional: true
     self_attention: false
     attention: general

@@ -28,20 +28,19 @@ translation:
     architecture: transformer # transformer, rnn, lstm or gru
     width: 256
     dropout: null # null: from 0.1 to 0.25 by the corpus's size, and less in a short run
+    encoder_layers: null # null: 3 in a Transformer, else 1
+    decoder_layers: null # null: 2 in a Transformer, else 1
     # For a Transformer:
-    encoder_layers: 3
-    decoder_layers: 2
     heads: 4
     feed_forward: 768
     # For an rnn, lstm or gru:
-    layers: 1
     bidirectional: true
     self_attention: false # over the encoder's states
     attention: general # none, location, additive, general, dot or scaled_dot
     attention_weights: soft # soft, or hard by argmax or by sample
 
   train:
-    epochs: null # null: as many as make 12 million target tokens, from 1 to 20
+    epochs: null # null: as many as make 12 million tokens, from 1 to 20
     batch_tokens: 3500 # at most: a small corpus gets smaller batches
     learning_rate: 0.012 # at its peak
     warmup: 0.05 # the share of the steps that lead up to the peak

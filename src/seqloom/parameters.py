@@ -124,7 +124,7 @@ class PairSplitParameters(SplitParameters):
 
 
 class TextParameters(Section):
-    max_length: int = Field(ge=4, le=2048)
+    max_length: int = Field(ge=8, le=2048)
     split_sentences: bool
     copy_names: bool
     casual_share: Share
@@ -140,27 +140,32 @@ class Seq2SeqModelParameters(Section):
     architecture: Annotated[Literal["transformer", "rnn", "lstm", "gru"], AnyCase]
     width: Width
     dropout: Share | None
+    encoder_layers: Depth | None
+    decoder_layers: Depth | None
     # Transformer
-    encoder_layers: Depth
-    decoder_layers: Depth
     heads: int = Field(ge=1)
     feed_forward: int = Field(ge=1, le=16_384)
     # Recurrent
-    layers: Depth
     bidirectional: bool
     self_attention: bool
     attention: Annotated[Score, AnyCase]
     attention_weights: Annotated[Weighting, AnyCase]
+
+    @property
+    def layers(self) -> tuple[int, int]:
+        """Of the encoder and of the decoder."""
+        encoder, decoder = (3, 2) if self.architecture == "transformer" else (1, 1)
+        return self.encoder_layers or encoder, self.decoder_layers or decoder
 
     @model_validator(mode="after")
     def _fits_the_architecture(self) -> Self:
         if self.architecture == "transformer":
             if self.width % (2 * self.heads):
                 raise ValueError("width must be a multiple of twice the heads")
-            recurrent = (self.layers, self.bidirectional, self.self_attention, self.attention)
-            if (*recurrent, self.attention_weights) != (1, True, False, "general", "soft"):
+            recurrent = (self.bidirectional, self.self_attention, self.attention)
+            if (*recurrent, self.attention_weights) != (True, False, "general", "soft"):
                 raise ValueError(
-                    "layers, bidirectional, self_attention, attention and attention_weights "
+                    "bidirectional, self_attention, attention and attention_weights "
                     "shape a recurrent model: also set architecture to rnn, lstm or gru"
                 )
         elif self.bidirectional and self.width % 2:

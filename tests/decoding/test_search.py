@@ -90,6 +90,10 @@ def test_exhaustive_gives_the_same_when_it_must_split_a_batch(monkeypatch):
     whole = run(range(9), [5] * 9, "exhaustive", 3, penalty=1.0)
     monkeypatch.setattr(exhaustive, "_MAX_SLOTS", 4)
     assert run(range(9), [5] * 9, "exhaustive", 3, penalty=1.0) == whole
+    # Nor does where it gives up depend on the other sentences.
+    together = run(range(9), [7] * 9, "exhaustive", penalty=1.0, budget=40)
+    assert together == [run([n], [7], "exhaustive", penalty=1.0, budget=40)[0] for n in range(9)]
+    assert {outcome.budget_exceeded for outcome in together} == {True, False}
 
 
 def test_exhaustive_says_when_it_hits_its_budget_and_still_answers():

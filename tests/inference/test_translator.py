@@ -11,6 +11,11 @@ from seqloom import SeqloomError
 SOURCES = [source for source, _ in sample_pairs()[::45]] + ["Colourless ideas sleep", "Why?"]
 
 
+def limited(translator, tokens):
+    habits = replace(translator.codec.habits, ratio=0.0, slack=tokens)
+    return replace(translator, codec=replace(translator.codec, habits=habits))
+
+
 def best(results):
     return [result["translations"][0]["text"] for result in results]
 
@@ -21,7 +26,7 @@ def best(results):
         ("Where is the church?", "Où est l'église ?"),
         ("I don’t see my car.", "Je ne vois pas ma voiture."),
         ("“Where is the hotel?”", '"Où est l\'hôtel ?"'),
-        ("My name is Zbigniew Żółć.", "Je m'appelle Zbigniew Żółć."),
+        ("Zbigniew Żółć sees the cat.", "Zbigniew Żółć voit le chat."),
         ("My car costs 12,345.60 euros.", "Ma voiture coûte 12,345.60 euros."),
         ("- Mr. Xu is here.  We want the cake! 🎂", None),
         ("I see the cat. We want the cake.", "Je vois le chat. Nous voulons le gâteau."),
@@ -85,12 +90,15 @@ def test_the_n_best_of_a_line_are_the_best_combinations_of_its_sentences(transla
 
 
 def test_a_translation_cut_at_the_limit_is_whole_and_marked(translator):
-    habits = replace(translator.codec.habits, ratio=0.0, slack=3)
-    short = replace(translator, codec=replace(translator.codec, habits=habits))
-    (cut,) = short.translate("I see the cat.")["translations"]
+    (cut,) = limited(translator, 3).translate("I see the cat.")["translations"]
     tokenizer = translator.codec.tokenizer
     assert cut["truncated"]
     assert cut["text"] == tokenizer.decode(tokenizer.encode_one("Je vois le chat.")[:3])
+
+
+def test_a_name_that_is_left_out_is_reported(translator):
+    (cut,) = limited(translator, 1).translate("Hello, Zbigniew!")["translations"]
+    assert cut["omitted"] == ["Zbigniew"]
 
 
 def test_a_series_with_missing_values(translator):

@@ -17,7 +17,7 @@ SHAPES = [
     {"architecture": "transformer", "heads": 1},
     {"architecture": "transformer", "encoder_layers": 2, "decoder_layers": 2},
     {"architecture": "rnn", "bidirectional": False},
-    {"architecture": "lstm", "layers": 2, "self_attention": True},
+    {"architecture": "lstm", "encoder_layers": 3, "decoder_layers": 2, "self_attention": True},
     *({"architecture": "gru", "attention": score} for score in get_args(Score)),
     *({"attention_weights": weights} for weights in ("argmax", "sample")),
 ]

@@ -41,6 +41,7 @@ def read(tmp_path, content, **options):
         PLAIN.encode("cp1252"),
         saved(PAIRS, delimiter="\t"),
         saved(PAIRS),
+        saved(PAIRS, quoting=csv.QUOTE_ALL).replace('","', '", "'),
         saved(PAIRS, delimiter=";"),
         saved([("Title", ""), (" Source", "TARGET"), *PAIRS]),
         saved([("id", "target", "source"), *((7, t, s) for s, t in PAIRS)], delimiter=";"),
@@ -48,6 +49,17 @@ def read(tmp_path, content, **options):
 )
 def test_files_as_people_save_them_read_alike(tmp_path, content):
     assert read(tmp_path, content) == PAIRS
+
+
+def test_a_line_break_in_a_spreadsheets_cell(tmp_path):
+    pairs = [*PAIRS, ("One,\ntwo", "Un, deux"), *PAIRS]
+    assert read(tmp_path, saved(pairs, delimiter="\t")) == pairs
+
+
+def test_of_two_columns_one_name_is_enough(tmp_path):
+    turned = [pair[::-1] for pair in PAIRS]
+    assert read(tmp_path, "Klingon\tElvish\n" + PLAIN, source_column="elvish") == turned
+    assert read(tmp_path, "Klingon\tElvish\n" + PLAIN, target_column="klingon") == turned
 
 
 def test_columns_can_be_named(tmp_path):
@@ -62,7 +74,7 @@ def test_columns_can_be_named(tmp_path):
         ("one column\nof text\n", "a source and its target"),
         (PLAIN + "a\tstray\ttab\n", "line 5: 3 cells"),
         (
-            "".join(f"{n}\t{line}\n" for n, line in enumerate(PLAIN.splitlines())),
+            "".join(f"s{n}\t{line}\n" for n, line in enumerate(PLAIN.splitlines())),
             "line 1: no header",
         ),
     ],

@@ -14,9 +14,10 @@ from seqloom.text.alphabet import UNKNOWN
 from seqloom.text.casual import make_some_casual
 from seqloom.text.copying import mask_pairs
 from seqloom.text.dates import date_pairs
+from seqloom.text.lexicon import Lexicon
 from seqloom.text.normalise import plain_source, tidy
 from seqloom.text.parallel import clean_pairs, split_pairs
-from seqloom.text.sentences import split_sentences
+from seqloom.text.sentences import halve, peel, split_sentences
 from seqloom.text.split import bucket
 from seqloom.text.tokens import Tokenizer
 from seqloom.training.pairs import prepare
@@ -71,6 +72,7 @@ def test_only_sources_lose_their_typography():
         "See www.example.com/a.b?c=d now.",
         "I like it! 😀|Do you?",
         "1.|Buy the cake.",
+        "I can't.|Call my cat.|It's Tom's.|Leave it.",
     ],
 )
 def test_sentences(marked):
@@ -105,6 +107,43 @@ def test_names_are_not_copied_where_the_corpus_does_not_copy_them():
 
 def test_capitals_are_read_as_usual_case():
     assert echo("WHERE IS THE STATION?") == echo("Where Is The Station?") == "Where is the station?"
+
+
+def test_a_heading_and_a_shouted_word_are_not_names_but_a_name_may_be_a_word():
+    typed = ["Beautiful Cake!", "I LIKE it.", "I Don't Like Oranges", "Hello, Cake!", "See Cake."]
+    read = ["beautiful cake!", "I like it.", "I don't like oranges", "Hello, Cake!", "See Cake."]
+    assert list(map(CODEC.lexicon.as_in_corpus, typed)) == read
+
+
+def test_typing_is_fitted_to_a_lower_case_tokenised_corpus():
+    lexicon = Lexicon.fit(["where is mr . li ?", "mr . wu , sit ."])
+    assert lexicon.as_in_corpus("Where is Mr. Wu, now?") == "where is mr . wu , now ?"
+    assert list(split_sentences("ask mr . li ! sit .", lexicon)) == ["ask mr . li !", "sit ."]
+
+
+def test_an_abbreviation_that_the_corpus_has_once_ends_no_sentence():
+    assert len(list(split_sentences("See St. Louis.", Lexicon.fit(["In St. Paul."])))) == 1
+
+
+def test_forms_that_carry_meaning_stay():
+    assert plain_source("1½ × 10² Acme™") == "1½ × 10² Acme™"
+    assert peel("यह क्या है") == ("", "यह क्या है", "")
+    assert peel("• Yes 👍🏽❤️") == ("• ", "Yes", " 👍🏽❤️")
+    assert halve("go to https://example.com/a now") == ("go to", "", "https://example.com/a now")
+    assert halve("我来了、你走了") == ("我来了", "、", "你走了")
+
+
+def test_more_numbers_than_placeholders_are_all_copied():
+    numbers = [str(9001 + n) for n in range(11)]
+    segments = CODEC.segments(f"I see {' cars, '.join(numbers)} cars.")
+    assert [text for segment in segments for _, text in segment.originals] == numbers
+
+
+def test_sources_with_no_letters_are_translated_if_the_corpus_has_such():
+    pairs = list(date_pairs(date(2000, 1, 1), date(2000, 12, 31)))
+    codec, _ = prepare(pairs, pairs, DEFAULTS.text, DEFAULTS.vocabulary)
+    (segment,) = codec.segments("01-02-03")
+    assert codec.text_of(segment, segment.ids[:-1]) == "01-02-03"
 
 
 def test_casual_pairs_change_on_both_sides():

@@ -12,7 +12,7 @@ from seqloom.datasets import CheckpointDataset
 from seqloom.errors import SeqloomError
 from seqloom.models.seq2seq import shifted
 from seqloom.storage.arrays import to_safetensors
-from seqloom.text.batching import pair_batches
+from seqloom.text.batching import pair_batches, without_outliers
 from seqloom.text.ragged import Ragged
 from seqloom.training import seq2seq
 from seqloom.training.loop import train
@@ -119,6 +119,12 @@ def test_batches_hold_every_pair_once_and_none_is_empty(lengths, share):
     assert sorted(np.concatenate(batches)) == list(range(len(lengths)))
 
 
+def test_one_long_source_does_not_pad_a_whole_batch():
+    lengths = np.array([5] * 700 + [190])
+    parts = without_outliers(np.arange(701), lengths, 20_000)
+    assert [len(rows) * lengths[rows].max() for rows in parts] == [190, 3500]
+
+
 def test_each_epoch_has_each_source_once_and_in_time_every_translation():
     ids = Ragged.of([[5]] * 6)
     pairs = EncodedPairs(ids, ids, np.array([0, 1, 1, 1, 4, 4]))
@@ -140,6 +146,6 @@ def test_a_smaller_corpus_gets_more_epochs_more_dropout_and_smaller_batches():
 
 
 def test_a_corpus_of_mostly_too_long_pairs_is_refused():
-    text = DEFAULTS.text.model_copy(update={"max_length": 4})
+    text = DEFAULTS.text.model_copy(update={"max_length": 8})
     with pytest.raises(SeqloomError, match=r"text\.max_length"):
         prepare(PAIRS[:50], list(islice(PAIRS, 5)), text, DEFAULTS.vocabulary)

@@ -54,7 +54,9 @@ def translate(
         from seqloom.commands.lines import json_lines, text_line
         from seqloom.commands.streaming import print_answers
         from seqloom.inference.translator import Translator
+        from seqloom.training.hardware import keep_freed_memory
 
+        keep_freed_memory()
         translator = Translator.from_bundle(bundle)
         translator.translate([], **options)  # bad options stop the command before it reads
         budget = options["budget"] or translator.defaults.budget
@@ -80,6 +82,8 @@ def _warnings(result: "Translated", budget: int) -> list[str]:
         warnings.append(f"the model never saw {unknown[:20]!r}, and cannot translate that.")
     if any(each.get("truncated") for each in result["translations"]):
         warnings.append("a translation was cut at the length limit.")
+    if omitted := result["translations"][0].get("omitted"):
+        warnings.append(f"the translation leaves out {', '.join(map(repr, omitted[:5]))}.")
     if result.get("budget_exceeded"):
         warnings.append(
             f"exhaustive search hit its budget of {budget:,} prefixes, so this is the best found "

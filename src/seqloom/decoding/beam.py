@@ -1,5 +1,7 @@
 """Beam search. Greedy search is a beam of one."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -13,6 +15,8 @@ def beam_search(model: Stepper, start: State, results: Results, beam: int) -> No
     """Each step keeps a sentence's likeliest extensions. One that ends takes its place with it."""
     frontier = Frontier.empty_prefixes(start)
     places = torch.full((start.sentences,), beam)
+    # Where only the best is wanted, a prefix `beam`² times less likely than the leader is dropped.
+    margin = math.log(beam**2) if results.n_best == 1 else math.inf
     while len(frontier):
         scores, state = frontier.look_ahead(model)
         scores, tokens = largest(scores, beam)  # [hypotheses, at most beam]
@@ -21,7 +25,7 @@ def beam_search(model: Stepper, start: State, results: Results, beam: int) -> No
 
         firsts = torch.searchsorted(state.owners, torch.arange(state.sentences))
         has_place = torch.arange(totals.shape[1]) < places[frontier.sentences[firsts], None]
-        kept = has_place & totals.isfinite()
+        kept = has_place & totals.isfinite() & (totals >= totals[:, :1] - margin)
         parents = (firsts[:, None] + chosen // tokens.shape[1])[kept]
         tokens = tokens[parents, chosen[kept] % tokens.shape[1]]
         sentences = frontier.sentences[parents]

@@ -29,7 +29,7 @@ class Results:
     """The complete hypotheses of each sentence, and from them a bound on what is worth growing."""
 
     def __init__(self, limits: Tensor, n_best: int, length_penalty: float, spell: Spell) -> None:
-        self.limits, self._n_best, self._penalty = limits, n_best, length_penalty
+        self.limits, self.n_best, self._penalty = limits, n_best, length_penalty
         self._spell = spell if n_best > 1 else tuple
         self._found: list[dict[Hashable, Hypothesis]] = [{} for _ in limits]
         # A prefix only loses probability as it grows, and is divided by no more than at the
@@ -45,13 +45,13 @@ class Results:
             found, key = self._found[sentence], self._spell(new.tokens)
             if key not in found or (found[key].tokens != new.tokens and found[key].score < score):
                 found[key] = new
-        if full := [row for row in set(owners) if len(self._found[row]) >= self._n_best]:
+        if full := [row for row in set(owners) if len(self._found[row]) >= self.n_best]:
             worst = torch.tensor([self.best(row)[-1].score for row in full])
             self.floors[full] = worst * self.limits[full] ** self._penalty
 
     def best(self, sentence: int) -> list[Hypothesis]:
         found = self._found[sentence].values()
-        return sorted(found, key=lambda each: (-each.score, each.tokens))[: self._n_best]
+        return sorted(found, key=lambda each: (-each.score, each.tokens))[: self.n_best]
 
 
 @dataclass(frozen=True)
@@ -88,11 +88,3 @@ class Frontier:
         going = (~ended & (totals > results.floors[sentences])).nonzero()[:, 0]
         grown = state.select(parents[going]), sentences[going], prefixes[going], totals[going]
         return type(self)(*grown), ended
-
-    def take(self, rows: Tensor) -> Self:
-        return type(self)(
-            self.state.select(rows),
-            self.sentences[rows],
-            self.prefixes[rows],
-            self.log_probabilities[rows],
-        )

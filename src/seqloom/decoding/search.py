@@ -35,4 +35,6 @@ def search(
 
 
 def beam_width(settings: SearchParameters, n_best: int) -> int:
-    return 1 if settings.method == "greedy" else max(settings.beam, n_best)
+    # Until it has n distinct texts exhaustive search can prune nothing, so it asks for spare ones.
+    least = 2 * n_best - 1 if settings.method == "exhaustive" else n_best
+    return 1 if settings.method == "greedy" else max(settings.beam, least)

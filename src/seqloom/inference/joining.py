@@ -12,6 +12,7 @@ class Translation(TypedDict):
     text: str
     score: float  # summed over the text's sentences
     truncated: NotRequired[bool]  # there when a sentence was cut at its length limit
+    omitted: NotRequired[list[str]]  # names and numbers to copy that the model left out
 
 
 def join(
@@ -39,6 +40,8 @@ def join(
         }
         if any(part.get("truncated") for part in parts):
             whole["truncated"] = True
+        if omitted := [text for part in parts for text in part.get("omitted", ())]:
+            whole["omitted"] = omitted
         distinct.setdefault(whole["text"], whole)
     return list(distinct.values())
 
@@ -48,7 +51,9 @@ def _choices(
 ) -> list[Translation]:
     if not segment.ids:
         return [{"text": segment.kept, "score": 0.0}]
-    return [
-        {"text": codec.text_of(segment, tokens), "score": score, "truncated": truncated}
-        for tokens, score, truncated in outcomes[segment.ids].hypotheses
-    ]
+    choices: list[Translation] = []
+    for tokens, score, truncated in outcomes[segment.ids].hypotheses:
+        text = codec.text_of(segment, tokens)
+        omitted = [original for _, original in segment.originals if original not in text]
+        choices.append({"text": text, "score": score, "truncated": truncated, "omitted": omitted})
+    return choices

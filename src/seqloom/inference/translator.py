@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, Self, TypedDict, cast, overload
+from typing import Any, NotRequired, Self, TypedDict, Unpack, cast, overload
 
 import numpy as np
 import torch
@@ -35,6 +35,14 @@ _BATCH_WORK = 8192
 Source = tuple[int, ...]
 
 
+class Options(TypedDict, total=False):
+    beam: int | None
+    n_best: int
+    length_penalty: float | None
+    budget: int | None
+    batch_size: int | None
+
+
 class Translated(TypedDict):
     """`translations` is best first. The other keys are there only when they apply."""
 
@@ -64,12 +72,12 @@ class Translator:
 
     @overload
     def translate(  # type: ignore[overload-overlap]
-        self, texts: str, search: Search | None = None, **options: Any
+        self, texts: str, search: Search | None = None, **options: Unpack[Options]
     ) -> Translated: ...
 
     @overload
     def translate(
-        self, texts: Iterable[str], search: Search | None = None, **options: Any
+        self, texts: Iterable[str], search: Search | None = None, **options: Unpack[Options]
     ) -> list[Translated]: ...
 
     def translate(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from seqloom.inference.translator import Translated, Translator
-from seqloom.metrics.translation import Scorer, bleu_tokeniser
+from seqloom.metrics.translation import Scorer, bleu_tokeniser, exact_matches
 from seqloom.parameters import Search
 from seqloom.text.split import TEST, TRAIN, VALIDATION
 
@@ -23,6 +23,8 @@ def evaluate(translator: Translator, rows: pd.DataFrame) -> tuple[dict[str, Any]
     held_out["translation"] = _best_texts(results)
     held_out["score"] = [result["translations"][0]["score"] for result in results]
     held_out["truncated"] = ["truncated" in result["translations"][0] for result in results]
+    held_out["budget_exceeded"] = ["budget_exceeded" in result for result in results]
+    held_out["exact"] = exact_matches(held_out["translation"], held_out["references"])
 
     test, validation = (held_out[held_out["part"] == part] for part in (TEST, VALIDATION))
     tokeniser = bleu_tokeniser(test["references"].tolist())
@@ -36,7 +38,8 @@ def evaluate(translator: Translator, rows: pd.DataFrame) -> tuple[dict[str, Any]
     shown = middling[len(middling) // 4 :: -(-len(middling) // 4)][:_HEAT_MAPS]
     return {
         "search": translator.defaults.model_dump(),
-        TEST: on_test.scores_with_intervals() | {"truncated": int(test["truncated"].sum())},
+        TEST: on_test.scores_with_intervals()
+        | {flag: int(test[flag].sum()) for flag in ("truncated", "budget_exceeded")},
         VALIDATION: on_validation.scores_with_intervals(),
         "signatures": on_test.signatures,
         "by_length": _by_length(test["text"], on_test),
@@ -59,11 +62,7 @@ def compare_searches(translator: Translator, rows: pd.DataFrame) -> dict[str, An
     }
     searches = {
         method: {
-            "exact_match": float(
-                np.mean(
-                    [t in r for t, r in zip(_best_texts(found), test["references"], strict=True)]
-                )
-            ),
+            "exact_match": float(exact_matches(_best_texts(found), test["references"]).mean()),
             "missed_best": int((scores[method] < scores["exhaustive"] - _ROUNDING).sum()),
             "seconds": round(seconds[method], 3),
         }

@@ -1,11 +1,12 @@
 """BLEU, chrF and exact match, with 95% confidence intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
@@ -27,6 +28,12 @@ def bleu_tokeniser(references: Sequence[Sequence[str]]) -> str:
     return "zh" if han > 10 * other else "char"
 
 
+def exact_matches(
+    translations: Iterable[str], references: Iterable[Sequence[str]]
+) -> NDArray[np.bool_]:
+    return np.array([text in among for text, among in zip(translations, references, strict=True)])
+
+
 class Scorer:
     """Counts each sentence's matches once, to score any subset of the sentences from them."""
 
@@ -43,7 +50,7 @@ class Scorer:
             name: np.array(metric._extract_corpus_statistics(translations, columns))
             for name, metric in self._metrics.items()
         }
-        self._exact = np.array([t in r for t, r in zip(translations, references, strict=True)])
+        self._exact = exact_matches(translations, references)
 
     @property
     def signatures(self) -> dict[str, str]:

@@ -17,6 +17,8 @@ class Dropout(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         if not (self.training and self.threshold):
             return inputs
+        if not inputs.is_cpu:
+            return nn.functional.dropout(inputs, self.threshold / 256)
         count = inputs.numel()
         draws = inputs.new_empty(-(-count // 8), dtype=torch.int64).random_(-(2**63), None)
         kept = draws.view(torch.uint8)[:count].view(inputs.shape).ge_(self.threshold)

@@ -19,12 +19,13 @@ class RecurrentSeq2Seq(Seq2Seq):
     def __init__(
         self, settings: Seq2SeqModelParameters, pieces: int, outputs: int, positions: int
     ) -> None:
-        width, layers, rate = settings.width, settings.layers, settings.dropout or 0
+        width, rate = settings.width, settings.dropout or 0
+        encoder_layers, layers = settings.layers
         super().__init__(pieces, outputs, width)
         cell = cast(Cell, settings.architecture)
         self.ahead = width // 2 if settings.bidirectional else width
         self.encoder = RecurrentEncoder(
-            cell, width, self.ahead, layers, settings.bidirectional, rate
+            cell, width, self.ahead, encoder_layers, settings.bidirectional, rate
         )
         self.self_attention = (
             Attention("general", "soft", width) if settings.self_attention else None

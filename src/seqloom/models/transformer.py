@@ -80,8 +80,8 @@ class Transformer(Seq2Seq):
     def __init__(self, settings: Seq2SeqModelParameters, pieces: int, outputs: int) -> None:
         width, heads = settings.width, settings.heads
         super().__init__(pieces, outputs, width)
-        self.encoder = [_Layer(settings) for _ in range(settings.encoder_layers)]
-        self.decoder = [_DecoderLayer(settings) for _ in range(settings.decoder_layers)]
+        self.encoder = [_Layer(settings) for _ in range(settings.layers[0])]
+        self.decoder = [_DecoderLayer(settings) for _ in range(settings.layers[1])]
         self.layers = nn.ModuleList([*self.encoder, *self.decoder])
         self.encoder_norm, self.decoder_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         # At full size, a tied output layer starts out sure that each token repeats.

@@ -17,14 +17,20 @@ def translator_report(
 ) -> str:
     training, targets = metrics["training"], metrics["test_targets"]
     test = translations[translations["part"] == "test"]
-    is_wrong = [t not in r for t, r in zip(test["translation"], test["references"], strict=True)]
+    wrong, search = test[~test["exact"]], metrics["search"]
+    searched = {
+        "greedy": "Search was greedy.",
+        "beam": f"Search had a beam of {search['beam']}.",
+        "exhaustive": "Search was exhaustive, but hit its budget on "
+        f"{metrics['test']['budget_exceeded']:,} test sources, whose answers are not proved best.",
+    }[search["method"]]
     sections = [
         Section(
             "Scores",
             "A row is one source, with all its translations as references. 95% confidence "
             "intervals are in brackets. Tune on validation; test is for reporting. "
-            "Search: {method}, with a beam of {beam}. ".format(**metrics["search"])
-            + f"{metrics['test']['truncated']:,} test translations were cut at the length limit. "
+            f"{searched} "
+            f"{metrics['test']['truncated']:,} test translations were cut at the length limit. "
             f"No test source is in training, but {targets['in_training']:,} of the "
             f"{targets['all']:,} test targets are, as translations of other sources.",
             [
@@ -59,8 +65,8 @@ def translator_report(
         Section("Sample translations", "Drawn at random from test.", [_examples(test)]),
         Section(
             "Least sure, and unlike every reference",
-            "The lowest scores in test." if any(is_wrong) else "Every test translation is exact.",
-            [_examples(test[is_wrong].nsmallest(_SHOWN_ROWS // 2, "score"))],
+            "The lowest scores in test." if len(wrong) else "Every test translation is exact.",
+            [_examples(wrong.nsmallest(_SHOWN_ROWS // 2, "score"))],
         ),
         dropped_section(metrics["rows"], dropped),
     ]

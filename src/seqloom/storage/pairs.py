@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -17,7 +16,7 @@ import pandas as pd
 from seqloom.errors import SeqloomError
 from seqloom.storage import tables
 from seqloom.storage.archive import is_about_data, read_members
-from seqloom.storage.frames import MAX_ROWS, Row, as_frame
+from seqloom.storage.frames import Row, as_frame, bounded
 from seqloom.storage.lines import open_file, read_lines
 
 logger = logging.getLogger(__name__)
@@ -25,7 +24,10 @@ logger = logging.getLogger(__name__)
 SOURCE_COLUMNS = ("source", "src", "input")
 TARGET_COLUMNS = ("target", "tgt", "trg", "translation", "output")
 _SAMPLED_LINES = 1000
-_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
+# As a spreadsheet writes tabs: every cell that has a quote is inside quotes, with its own doubled.
+_CELL = r'(?:"(?:[^"\t]++|"")*+"|[^"\t\n]*+)'
+_QUOTED_TSV = re.compile(rf"{_CELL}(?:[\t\n]{_CELL})*+")
+_IDENTIFIER = re.compile(r"[^\s\d]*+\d\S*+\s*")
 Rows = list[tuple[int, list[str]]]
 
 
@@ -45,7 +47,7 @@ def read_pairs(path: Path, options: PairOptions) -> pd.DataFrame:
     else:
         where, name, file = str(path), path.name, open_file(path)
     with file:
-        lines = list(islice(read_lines(file, where, options.encoding), MAX_ROWS + 1))
+        lines = bounded(read_lines(file, where, options.encoding), where)
     return as_frame(_pairs(lines, where, name, options), "target", path)
 
 
@@ -62,8 +64,6 @@ def _the_table(names: list[PurePosixPath], path: Path) -> list[PurePosixPath]:
 
 
 def _pairs(lines: list[str], where: str, name: str, options: PairOptions) -> Iterator[Row]:
-    if len(lines) > MAX_ROWS:
-        raise SeqloomError(f"{where} has more than {MAX_ROWS:,} rows.")
     if not any(map(str.strip, lines)):
         return
     dialect, width = _layout(lines, where)
@@ -81,8 +81,8 @@ def _layout(lines: list[str], where: str) -> tuple[dict[str, Any], int]:
     sample = filled[:: -(-len(filled) // _SAMPLED_LINES)]
     fits = []
     for separator in "\t;|,":
-        dialect: dict[str, Any] = {"delimiter": separator}
-        if separator == "\t" and not _is_quoted_as_a_spreadsheet_does(filled):
+        dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+        if separator == "\t" and not _QUOTED_TSV.fullmatch("\n".join(filled)):
             dialect["quoting"] = csv.QUOTE_NONE  # sentences start with quotes of their own
         widths = Counter(len(tables.split_cells(line, dialect)) for line in sample)
         width, count = widths.most_common(1)[0]
@@ -95,11 +95,6 @@ def _layout(lines: list[str], where: str) -> tuple[dict[str, Any], int]:
             f"or as CSV. It starts with {filled[0][:200]!r}."
         )
     return max(fits, key=lambda fit: fit[:2])[2:]
-
-
-def _is_quoted_as_a_spreadsheet_does(lines: list[str]) -> bool:
-    cells = (cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell)
-    return all(map(_QUOTED_CELL.fullmatch, cells))
 
 
 def _columns(rows: Rows, where: str, options: PairOptions) -> tuple[int, int, int]:
@@ -116,14 +111,18 @@ def _columns(rows: Rows, where: str, options: PairOptions) -> tuple[int, int, in
     # A header is among the first full rows. Further down, "input" and "output" could be a pair.
     for index, number, cells in head[: tables.MAX_TITLE_LINES]:
         source, target = (tables.find_column(cells, n, f"{where}, line {number}") for n in wanted)
+        if len(cells) == 2 and options.source_column and source is not None and target is None:
+            target = None if options.target_column else 1 - source
+        if len(cells) == 2 and options.target_column and target is not None and source is None:
+            source = None if options.source_column else 1 - target
         if source is not None and target is not None:
             return index + 1, source, target
     if not head:
         raise SeqloomError(f"{where} has no pair in its first {tables.HEADER_WITHIN} lines.")
     index, number, cells = head[0]
-    is_numbered = all(cells[0].strip().isdigit() for _, _, cells in head[1:]) and len(cells) > 2
+    is_numbered = all(_IDENTIFIER.fullmatch(cells[0]) for _, _, cells in head[1:])
     width = max(place + 1 for _, _, cells in head for place, c in enumerate(cells) if c.strip())
-    if options.source_column or options.target_column or is_numbered or width > 3:
+    if options.source_column or options.target_column or width > (2 if is_numbered else 3):
         raise SeqloomError(
             f"{where}, line {number}: no header names the columns {wanted[0][0]!r} and "
             f"{wanted[1][0]!r}. The line has {cells[:8]}. Add such a header, or name two of its "

@@ -101,9 +101,10 @@ def read_rows(
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells[width:]):
+                advice = "Put quotes around" if reader.dialect.quoting != csv.QUOTE_NONE else "Mend"
                 raise SeqloomError(
                     f"{name}, line {number}: {len(cells)} cells in a table of {width} columns. "
-                    f"Put quotes around any cell that contains {dialect['delimiter']!r}."
+                    f"{advice} any cell that contains {dialect['delimiter']!r}."
                 )
             yield number, cells[:width] + [""] * (width - len(cells))
             number = header_line + reader.line_num + 1

@@ -28,6 +28,15 @@ def pair_batches(sources: Ids, targets: Ids, count: int, rng: np.random.Generato
     return [batches[index] for index in rng.permutation(count)]
 
 
+def without_outliers(rows: Ids, lengths: Ids, max_tokens: int) -> list[Ids]:
+    """A batch, in parts if padding to one long row would take it past `max_tokens`."""
+    own = lengths[rows]
+    is_long = 2 * own > own.max()
+    if len(rows) * own.max() <= max_tokens or is_long.all():
+        return [rows]
+    return [rows[is_long], *without_outliers(rows[~is_long], lengths, max_tokens)]
+
+
 def prediction_batches(lengths: Ids, max_tokens: int, max_rows: int | None = None) -> Iterator[Ids]:
     """Every row once, longest first, in batches of at most `max_tokens` with padding."""
     order = np.argsort(-lengths, kind="stable")

@@ -16,7 +16,8 @@ def make_some_casual(pairs: Sequence[Pair], share: float, rng: np.random.Generat
     draws = rng.random(len(pairs))
     if not (draws < share).any():
         return list(pairs)
-    target_words = set(WORD.findall(" ".join([target for _, target in pairs])))
+    chunks = {chunk for _, target in pairs for chunk in target.split()}
+    target_words = set(WORD.findall(" ".join(chunks)))
 
     def casual(source: str, target: str, lower: bool) -> Pair:
         if _FINAL_MARKS.search(source) and _FINAL_MARKS.search(target):

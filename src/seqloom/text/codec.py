@@ -16,6 +16,7 @@ from seqloom.text.tokens import Tokenizer
 
 _MIN_READ = 24  # tokens that a model is trusted with, however short its training sentences
 _MIN_SLACK = 10
+_WIDE_MARKS = str.maketrans(",;:", "，；：")
 
 
 @dataclass(frozen=True)
@@ -27,16 +28,22 @@ class Habits:
     ratio: float  # a translation may have `ratio` x the source's tokens + `slack`
     slack: int
     space: str  # between the target's sentences
+    is_prose: bool  # nearly every source has letters, so a text with none is only kept
 
     @classmethod
     def measure(
-        cls, copied: list[str], source_lengths: Ids, target_lengths: Ids, targets: Sequence[str]
+        cls,
+        copied: list[str],
+        pairs: Sequence[copying.Pair],
+        source_lengths: Ids,
+        target_lengths: Ids,
     ) -> Self:
         ratio = 1.5 * float(target_lengths.sum() / source_lengths.sum())
         slack = int(np.quantile(target_lengths - ratio * source_lengths, 0.999)) + 2
         longest = max(_MIN_READ, int(1.25 * np.quantile(source_lengths, 0.999)))
-        is_spaced = 2 * sum(" " in target for target in targets) >= len(targets)
-        return cls(copied, longest, ratio, max(_MIN_SLACK, slack), " " * is_spaced)
+        is_spaced = 2 * sum(" " in target for _, target in pairs) >= len(pairs)
+        is_prose = sum(any(map(str.isalpha, source)) for source, _ in pairs) > 0.9 * len(pairs)
+        return cls(copied, longest, ratio, max(_MIN_SLACK, slack), " " * is_spaced, is_prose)
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,7 @@ class Codec:
             for place, sentence in enumerate(sentences.split_sentences(line, self.lexicon)):
                 before, core, after = sentences.peel(sentence)
                 found.append(Segment(self.habits.space * bool(place) + before))
-                found += self._fitting(self.lexicon.in_usual_case(core))
+                found += self._fitting(self.lexicon.as_in_corpus(core))
                 found.append(Segment(after))
         return [segment for segment in found if segment.kept or segment.ids]
 
@@ -86,24 +93,30 @@ class Codec:
 
     def _fitting(self, text: str) -> Iterator[Segment]:
         """The text, in halves of halves if the model cannot read so much at once."""
-        has_content = str.isalpha if self.settings.split_sentences else str.isalnum
-        content = "".join(filter(has_content, text))
+        content = "".join(filter(str.isalpha if self.habits.is_prose else str.isalnum, text))
         if self.lexicon.characters.isdisjoint(content):
             yield Segment(text, unknown="".join(dict.fromkeys(content)))
-            return
+        elif segment := self._encoded(text):
+            yield segment
+        else:
+            first, mark, second = sentences.halve(text)
+            mark = mark.replace("、", ",")
+            yield from self._fitting(first)
+            yield Segment(mark + " " if self.habits.space else mark.translate(_WIDE_MARKS))
+            yield from self._fitting(second)
+
+    def _encoded(self, text: str) -> Segment | None:
         longest = min(self.habits.longest_source, self.settings.max_length)
-        if len(text) <= 50 * longest:  # or it cannot fit, and is not worth encoding
-            masked, originals = copying.mask(text, self.lexicon, self.habits.copied)
-            ids = self.tokenizer.encode_one(masked)
-            if len(ids) <= longest or len(text) == 1:
-                unknown = sorted(set(masked).difference(self.lexicon.characters, originals, " "))
-                ids = ids[-longest:]
-                yield Segment("", ids, tuple(originals.items()), "".join(unknown))
-                return
-        first, between, second = sentences.halve(text)
-        yield from self._fitting(first)
-        yield Segment(between.replace(" ", self.habits.space) or self.habits.space)
-        yield from self._fitting(second)
+        if len(text) > 50 * longest:  # it cannot fit, and is not worth encoding
+            return None
+        if not (with_placeholders := copying.mask(text, self.lexicon, self.habits.copied)):
+            return None
+        masked, originals = with_placeholders
+        ids = self.tokenizer.encode_one(masked)
+        if len(ids) > longest:
+            return None
+        unknown = sorted(set(masked).difference(self.lexicon.characters, originals, " "))
+        return Segment("", ids, tuple(originals.items()), "".join(unknown))
 
     def to_stored(self) -> tuple[dict[str, Any], NamedArrays]:
         tokenizer, arrays = self.tokenizer.to_stored()

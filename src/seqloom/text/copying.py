@@ -72,8 +72,13 @@ def mask_pairs(pairs: Sequence[Pair], rng: np.random.Generator) -> tuple[list[Pa
     return masked, learned
 
 
-def mask(sentence: str, lexicon: Lexicon, kinds: Sequence[str]) -> tuple[str, dict[str, str]]:
-    """The sentence with placeholders for what is unseen, and what each stands for."""
+def mask(
+    sentence: str, lexicon: Lexicon, kinds: Sequence[str]
+) -> tuple[str, dict[str, str]] | None:
+    """The sentence with placeholders for what is unseen, and what each stands for.
+
+    None if there are too few placeholders.
+    """
     spans: list[tuple[int, int, str]] = []
     for match in _WORD_OR_SYMBOL.finditer(sentence):
         word, (start, end) = match[0], match.span()
@@ -92,10 +97,11 @@ def mask(sentence: str, lexicon: Lexicon, kinds: Sequence[str]) -> tuple[str, di
     parts, position = [], 0
     for start, end, kind in spans:
         text = sentence[start:end]
-        if slot := slots.get(text) or next(free[kind], ""):
-            slots[text] = slot
-            parts += [sentence[position:start], slot]
-            position = end
+        if not (slot := slots.get(text) or next(free[kind], "")):
+            return None
+        slots[text] = slot
+        parts += [sentence[position:start], slot]
+        position = end
     return "".join(parts) + sentence[position:], {slot: text for text, slot in slots.items()}
 
 

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import regex
@@ -17,55 +18,77 @@ WORD = regex.compile(
     r"|[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}@[A-Za-z0-9.-]{1,255}[A-Za-z]"
     rf"|{_ALNUM}+(?:(?<=\d)[.,:/-]\d{_ALNUM}*)*"
 )
-_BEFORE_INNER_STOP = regex.compile(rf"\b({LETTER}+)\. ")
-_STARTERS = 100
+_BEFORE_INNER_STOP = regex.compile(rf"\b({LETTER}+) ?\. ")
+_PAUSES = ".,;:!?"
+_UNSPACED_PAUSE = regex.compile(rf"(?<=\w)[{_PAUSES}](?= |$)")
+_STARTERS, _COMMON = 100, 3
 
 
 @dataclass(frozen=True)
 class Lexicon:
     words: frozenset[str]
-    characters: frozenset[str]
-    abbreviations: frozenset[str]  # words that nearly always have a full stop, and more after it
+    common: frozenset[str]  # seen several times as whole words
+    abbreviations: frozenset[str]  # words that mostly have a full stop, and more after it
     starters: frozenset[str]  # the commonest first words
+    characters: frozenset[str]
+    spaced_marks: frozenset[str]  # those that nearly always follow a space
 
     @classmethod
     def fit(cls, texts: Iterable[str]) -> Self:
+        distinct = list(dict.fromkeys(texts))
         words: Counter[str] = Counter()
-        stopped: Counter[str] = Counter()
         first: Counter[str] = Counter()
-        characters: set[str] = set()
-        for text in dict.fromkeys(texts):
-            found = WORD.findall(text)
+        for found in filter(None, map(WORD.findall, distinct)):
             words.update(found)
-            characters.update(text)
-            if found:
-                first[found[0]] += 1
-            if ". " in text:
-                stopped.update(_BEFORE_INNER_STOP.findall(text))
+            first[found[0]] += 1
+        whole = "\n".join(distinct)
+        stopped = Counter(_BEFORE_INNER_STOP.findall("\n".join(t for t in distinct if ". " in t)))
         return cls(
             frozenset(words),
-            frozenset(characters),
-            frozenset(w for w, count in stopped.items() if count >= max(2, 0.8 * words[w])),
+            frozenset(word for word, count in words.items() if count - stopped[word] >= _COMMON),
+            frozenset(
+                word for word, count in stopped.items() if count >= max(2, 0.6 * words[word])
+            ),
             frozenset(word for word, _ in first.most_common(_STARTERS)),
+            frozenset(whole) - {"\n"},
+            frozenset(
+                mark for mark in _PAUSES if whole.count(f" {mark}") > 0.9 * whole.count(mark)
+            ),
         )
 
-    def in_usual_case(self, sentence: str) -> str:
-        """Undo ALL CAPITALS or Title Case, if the corpus does not have the words written so."""
-        words = WORD.findall(sentence)
-        if not (sentence.isupper() or (len(words) > 2 and sentence.istitle())):
+    def as_in_corpus(self, sentence: str) -> str:
+        """With the corpus's spaces before marks, and its letter case."""
+        if self.spaced_marks:
+            sentence = _UNSPACED_PAUSE.sub(
+                lambda mark: " " * (mark[0] in self.spaced_marks) + mark[0], sentence
+            )
+        if not self._has_capitals:
+            return sentence.lower()
+        if self.words.issuperset(WORD.findall(sentence)):
             return sentence
-        if all(word in self.words for word in words):
-            return sentence
+        spaced = sentence.split()
+        # Two capitals in a full sentence, or around a comma, are likelier a word and a name.
+        is_heading = len(spaced) > 2 or not (sentence.endswith(".") or "," in sentence)
+        is_heading &= not any(word[0].islower() for word in spaced)
 
         def usual(match: regex.Match[str]) -> str:
-            lower, title = match[0].lower(), match[0].capitalize()
+            word = match[0]
+            is_shouted = word.isupper() and word not in self.words
+            if word.islower() or not (is_heading or is_shouted):
+                return word
+            lower, title = word.lower(), word.capitalize()
             forms = (lower, title) if match.start() else (title, lower)
-            return next((form for form in forms if form in self.words), match[0])
+            is_letter = len(word) == 1 and word in self.starters  # I
+            return word if is_letter else next((f for f in forms if f in self.words), word)
 
         return WORD.sub(usual, sentence)
 
+    @cached_property
+    def _has_capitals(self) -> bool:
+        return any(map(str.isupper, self.characters))
+
     def to_stored(self) -> dict[str, Any]:
-        return {name: sorted(members) for name, members in vars(self).items()}
+        return {field.name: sorted(getattr(self, field.name)) for field in fields(self)}
 
     @classmethod
     def from_stored(cls, document: dict[str, Any]) -> Self:

@@ -71,7 +71,18 @@ def _visible_character(character: str) -> str:
 
 
 _VISIBLE = CharacterMap(_visible_character)
+
+
+def _plain_form(character: str) -> str:
+    # Unlike NFKC, this leaves what would change its meaning: 1½ is not 11/2, nor 10² 102.
+    if unicodedata.decomposition(character).startswith(("<fraction>", "<super>")):
+        return character
+    plain = unicodedata.normalize("NFKC", character.replace("´", "'"))
+    return plain.translate(_STRAIGHT)
+
+
 _STRAIGHT = str.maketrans("‘’‚‛ʼ“”„‟‐‑", "'''''\"\"\"\"--")
+_PLAIN_FORMS = CharacterMap(_plain_form)
 _STACKED_ACCENTS = regex.compile(r"(\p{M}{30})\p{M}+")
 
 
@@ -87,6 +98,4 @@ def tidy(text: str) -> str:
 def plain_source(text: str) -> str:
     """Text to be translated: also curly quotes, ligatures and wide forms become plain ones."""
     text = tidy(text)
-    if text.isascii():
-        return text
-    return tidy(unicodedata.normalize("NFKC", text.replace("´", "'")).translate(_STRAIGHT))
+    return text if text.isascii() else tidy(text.translate(_PLAIN_FORMS))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from seqloom.text.lexicon import LETTER, WORD, Lexicon
+from seqloom.text.lexicon import LETTER, UNSPACED, WORD, Lexicon
 
 _CLOSERS = r"[\"'\p{Pe}\p{Pf}\p{Pi}]"
 # Unicode knows which marks end a sentence. Those of unspaced scripts need no space after them.
@@ -13,10 +13,13 @@ _ENDING = regex.compile(
     rf"(?P<closers>{_CLOSERS}*+(?: [»›](?!\w))?)(?: \p{{So}}[\p{{So}}\p{{Sk}}\p{{M}}\u200d]*+)?"
     r"(?: |(?<=。[\p{Pe}\"]*)|(?<=[!?][\p{Pe}\"]*)(?=[\p{Han}\p{Hiragana}\p{Katakana}]))"
 )
-_LAST_WORD = regex.compile(rf"(?:{LETTER}|\d|\.)+$")
-_PAUSE = regex.compile(r"[,;:)–—、] |[,;:、](?!\d)")
-_OPENING = r"(?:[-*•·#>–—]+ |[\p{So}\p{Sk}\p{M}\u200d ]QUOTES)*+"
-_CLOSING = r"(?r)(?:[\p{So}\p{Sk}\p{M}\u200d ]QUOTES)*"
+_LAST_WORD = regex.compile(rf"((?:{LETTER}|\d|\.|(?<=\w)')+) ?$")
+# With no space after it a mark may be inside a number or an address, unless the script has none.
+_PAUSE = regex.compile(rf"[,;:)–—、] |[,;:、](?={UNSPACED})")
+_SPACE = regex.compile(" ")
+_SYMBOL = r"\p{So}[\p{Sk}\p{M}\u200d]*"
+_OPENING = rf"(?:[-*•·#>–—]+ |{_SYMBOL}| QUOTES)*+"
+_CLOSING = rf"(?r)(?:{_SYMBOL}| QUOTES)*"
 _QUOTES = r"[\"()\[\]«»*_]"
 _EDGES = [
     [regex.compile(edge.replace("QUOTES", quotes)) for edge in (_OPENING, _CLOSING)]
@@ -42,13 +45,13 @@ def _ends_a_sentence(before: str, ending: regex.Match[str], after: str, lexicon:
         return False  # "Why?" he asked.
     if ending[0] != ". " or not (match := _LAST_WORD.search(before)):
         return True
-    last = match[0]
+    last = match[1]
     if last in lexicon.abbreviations:
         return False
-    is_whole_word = len(last) > 1 and last in lexicon.words and not last.isdigit()
+    is_whole_word = "'" in last or (len(last) > 1 and last in lexicon.common and not last.isdigit())
     if is_whole_word or (len(last) > 4 and not following[:1].islower()):
         return True
-    # An initial, an ordinal, "p.m." or a short unseen word: only what follows can tell.
+    # An initial, an ordinal, "p.m." or a short rare word: only what follows can tell.
     return following in lexicon.starters or (last == before and last.isdigit())
 
 
@@ -63,11 +66,11 @@ def peel(sentence: str) -> tuple[str, str, str]:
 
 
 def halve(text: str) -> tuple[str, str, str]:
-    """Cut near the middle, at a pause if there is one: the two halves, and what was between."""
+    """Cut near the middle, at a pause if there is one: the halves, and the mark between."""
     middle = len(text) // 2
-    for pattern in (_PAUSE, regex.compile(" ")):
-        found = pattern.finditer(text, max(1, middle // 2), min(len(text) - 1, middle * 3 // 2))
+    for pattern, edge in ((_PAUSE, max(1, middle // 2)), (_SPACE, 1)):
+        found = pattern.finditer(text, edge, len(text) - edge)
         if match := min(found, key=lambda match: abs(match.start() - middle), default=None):
             cut = match.start() + match[0].startswith(")")
-            return text[:cut], text[cut : match.end()], text[match.end() :]
+            return text[:cut].strip(), text[cut : match.end()].strip(), text[match.end() :]
     return text[:middle], "", text[middle:]

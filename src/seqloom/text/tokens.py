@@ -19,7 +19,7 @@ from seqloom.text.ragged import PAD, Ids, Ragged
 
 _SPECIALS = ("<pad>", "<unk>", "<s>", "</s>")  # at PAD, UNKNOWN, START and END
 _BYTES = 256
-# An apostrophe or hyphen stays with its word, which makes French a seventh shorter in tokens.
+# An apostrophe or hyphen stays with its word, which saves tokens in French and English.
 _WORD = rf"[ -]?{LETTER}{{1,100}}(?:['’]{LETTER}{{1,100}}){{0,3}}"
 _WORDS = regex.compile(rf"{_WORD}| ?.")
 _RUNS = regex.compile(rf"{_WORD}| ?{UNSPACED}{{1,100}}| ?.")  # no subword crosses these
@@ -37,7 +37,10 @@ class Subwords:
 
     @classmethod
     def fit(cls, texts: Iterable[str], merges: int) -> Self:
-        counts = Counter(chain.from_iterable(_RUNS.findall(f" {text}") for text in texts))
+        counts: Counter[str] = Counter()
+        for chunk, count in Counter(chain.from_iterable(map(str.split, texts))).items():
+            for run in _RUNS.findall(f" {chunk}"):
+                counts[run] += count
         characters = len(set("".join(counts))) + 2 * len(PLACEHOLDERS)
         words = sum(count * max(1, len(run) // 4) for run, count in counts.items())
         merges = min(merges, words // _WORDS_FOR_EACH_MERGE)

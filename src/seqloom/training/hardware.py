@@ -96,4 +96,6 @@ def has_fast_bf16(device: str) -> bool:
 
 def _multiplied_weights(model: nn.Module) -> int:
     layers = (layer for layer in model.modules() if isinstance(layer, nn.Linear | nn.RNNBase))
-    return sum(weight.numel() for layer in layers for weight in layer.parameters())
+    weights = {weight for layer in layers for weight in layer.parameters()}
+    # An output layer that is tied to the embedding belongs to the model itself.
+    return sum(weight.numel() for weight in weights.union(model.parameters(recurse=False)))

@@ -29,13 +29,16 @@ class _OutputLoss(torch.autograd.Function):
         rows = _CPU_ROWS if hidden.is_cpu else _GPU_ROWS
         hidden_gradients, weight_gradient = [], torch.zeros_like(weights)
         chosen, true_scores = [], []
-        for states, labels in zip(hidden.split(rows), truth[:, None].split(rows), strict=True):
-            scores = states @ weights.T
+        device = hidden.device.type
+        dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else None
+        slices, cast_weights = hidden.to(dtype=dtype).split(rows), weights.to(dtype=dtype)
+        for states, labels in zip(slices, truth[:, None].split(rows), strict=True):
+            scores = states @ cast_weights.T
             true_scores.append(scores.gather(1, labels).float())
             shares = scores.softmax(dim=1, dtype=torch.float32)
             chosen.append(shares.gather(1, labels))
             errors = shares.scatter_(1, labels, chosen[-1] - (1 - smoothing)).to(scores.dtype)
-            hidden_gradients.append(errors @ weights)
+            hidden_gradients.append(errors @ cast_weights)
             weight_gradient += errors.T @ states
 
         # The smoothing's share is linear in the scores, so it needs only the mean output weight.

@@ -52,8 +52,10 @@ class EncodedPairs:
 
     @property
     def epoch_tokens(self) -> int:
-        """The target tokens in `one_for_each_source`, on average."""
-        return round(float((self.targets.lengths / np.bincount(self.groups)[self.groups]).sum()))
+        """The tokens of the longer side in `one_for_each_source`, on average."""
+        alternatives = np.bincount(self.groups)[self.groups]
+        sides = (self.sources, self.targets)
+        return round(max(float((side.lengths / alternatives).sum()) for side in sides))
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def prepare(
             validation, _groups(validation), tokenizer, text.max_length, VALIDATION
         ),
     )
-    habits = Habits.measure(copied, data.train.sources.lengths, data.train.targets.lengths, targets)
+    habits = Habits.measure(copied, pairs, data.train.sources.lengths, data.train.targets.lengths)
     return Codec(text, tokenizer, lexicon, habits), data
 
 

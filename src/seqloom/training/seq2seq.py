@@ -11,7 +11,7 @@ from seqloom.models.architectures import build_model
 from seqloom.models.seq2seq import Seq2Seq, shifted
 from seqloom.parameters import Seq2SeqParameters
 from seqloom.storage.arrays import Arrays
-from seqloom.text.batching import pair_batches
+from seqloom.text.batching import pair_batches, without_outliers
 from seqloom.text.codec import Codec
 from seqloom.text.ragged import PAD, Ids
 from seqloom.training.optimisers import Muon, adamw
@@ -24,6 +24,7 @@ _DROPOUT_BY_TOKENS = {100_000: 0.25, 1_000_000: 0.1}
 # A small corpus gets smaller batches, so that the same epochs still give it enough steps.
 _MIN_STEPS_PER_EPOCH, _MIN_BATCH_TOKENS = 100, 256
 _MIN_STEPS = 500
+_MAX_PADDED_BATCHES = 6
 
 
 def settle(parameters: Seq2SeqParameters, data: PairData) -> Seq2SeqParameters:
@@ -72,16 +73,24 @@ class Seq2SeqTask:
     def measure(self, rows: Ids, progress: float) -> dict[str, Tensor]:
         first, final = self._settings.teacher_forcing, self._settings.final_teacher_forcing
         ratio = first if final is None else first + (final - first) * progress
-        sums, tokens = self._sums(self._data.train, rows, ratio)
-        return {name: total / tokens for name, total in sums.items()}
+        return self._means(self._data.train, [rows], ratio)
 
     @torch.no_grad()
     def validate(self) -> dict[str, float]:
         self.model.eval()
         pairs = self._data.validation
-        batches = self._batches(pairs, np.random.default_rng(0))
-        sums, tokens = zip(*(self._sums(pairs, rows, 1) for rows in batches), strict=True)
-        return {name: float(sum(each[name] for each in sums)) / sum(tokens) for name in sums[0]}
+        means = self._means(pairs, self._batches(pairs, np.random.default_rng(0)), ratio=1)
+        return {name: float(mean) for name, mean in means.items()}
+
+    def _means(self, pairs: EncodedPairs, batches: list[Ids], ratio: float) -> dict[str, Tensor]:
+        limit = _MAX_PADDED_BATCHES * self._settings.batch_tokens
+        parts = [
+            part
+            for rows in batches
+            for part in without_outliers(rows, pairs.sources.lengths, limit)
+        ]
+        sums, tokens = zip(*(self._sums(pairs, rows, ratio) for rows in parts), strict=True)
+        return {name: torch.stack([s[name] for s in sums]).sum() / sum(tokens) for name in sums[0]}
 
     def _batches(self, pairs: EncodedPairs, rng: np.random.Generator) -> list[Ids]:
         rows = pairs.one_for_each_source(rng)
