@@ -40,7 +40,7 @@ class Habits:
     ) -> Self:
         ratio = 1.5 * float(target_lengths.sum() / source_lengths.sum())
         slack = int(np.quantile(target_lengths - ratio * source_lengths, 0.999)) + 2
-        longest = max(_MIN_READ, int(1.25 * np.quantile(source_lengths, 0.999)))
+        longest = max(_MIN_READ, int(np.quantile(source_lengths, 0.995)) + 1)
         is_spaced = 2 * sum(" " in target for _, target in pairs) >= len(pairs)
         is_prose = sum(any(map(str.isalpha, source)) for source, _ in pairs) > 0.9 * len(pairs)
         return cls(copied, longest, ratio, max(_MIN_SLACK, slack), " " * is_spaced, is_prose)
@@ -106,7 +106,9 @@ class Codec:
             yield from self._fitting(second)
 
     def _encoded(self, text: str) -> Segment | None:
-        longest = min(self.habits.longest_source, self.settings.max_length)
+        longest = self.settings.max_length
+        if self.settings.split_sentences:
+            longest = min(longest, self.habits.longest_source)
         if len(text) > 50 * longest:  # it cannot fit, and is not worth encoding
             return None
         if not (with_placeholders := copying.mask(text, self.lexicon, self.habits.copied)):
