@@ -30,7 +30,8 @@ def test_the_sample_has_its_own_source_and_folder(tmp_path):
     write(tmp_path / "base/parameters.yml", "names: {source: mine.csv}")
     catalog = load(tmp_path, "sample")["catalog"]
     assert catalog["names.source"]["own"]["filepath"].endswith("names")
-    assert all(entry["filepath"].startswith("data/sample/") for entry in catalog.values())
+    stored = [entry for name, entry in catalog.items() if name != "dates.source"]  # generated
+    assert all(entry["filepath"].startswith("data/sample/") for entry in stored)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def translator_report(
             "A row is one source, with all its translations as references. 95% confidence "
             "intervals are in brackets. Tune on validation; test is for reporting. "
             f"{searched} "
-            f"{metrics['test']['truncated']:,} test translations were cut at the length limit. "
+            f"The length limit cut {metrics['test']['truncated']:,} test translations. "
             f"No test source is in training, but {targets['in_training']:,} of the "
             f"{targets['all']:,} test targets are, as translations of other sources.",
             [
