@@ -94,7 +94,8 @@ def attention_report(metrics: dict[str, Any]) -> str:
             f"On {first['sources']:,} test sources, with the same sizes, schedule and seed. "
             "Weights are soft unless marked argmax or sample. A miss is an answer that the model "
             "itself scores lower than the one that exhaustive search proves best, right or wrong. "
-            "Unproved counts the sources on which exhaustive search hit its budget.",
+            "Unproved counts the sources on which exhaustive search hit its budget. If every "
+            "model gets everything right, run again with a smaller dates.model.width, such as 8.",
             [table],
         ),
         Section("Seconds of search", "Summed over all the models.", [[seconds]]),
