@@ -20,7 +20,7 @@ def require_finished(checkpoint: Checkpoint, fingerprint: str) -> None:
 
 
 def run_summary(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:
-    """The start of metrics.json. Refuses a model that may have been trained on these test rows."""
+    """What every metrics.json has. Refuses a model that may have been trained on the test rows."""
     manifest = bundle.manifest
     if manifest["data"]["sha256"] != digest_rows(rows):
         raise SeqloomError(
@@ -36,4 +36,14 @@ def run_summary(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> di
         "rows": {"read": len(rows) + len(dropped)}
         | {part: int((rows["part"] == part).sum()) for part in PARTS}
         | {"dropped": dropped["reason"].value_counts().to_dict()},
+        "training": manifest["training"],
+    }
+
+
+def comparison_summary(runs: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """The metrics.json of several runs on the same data."""
+    return {
+        "data": next(iter(runs.values()))["data"],
+        "resumed_from_step": max(run["resumed_from_step"] for run in runs.values()),
+        "runs": runs,
     }

@@ -122,7 +122,7 @@ def evaluate(
     logger.info(
         "  test accuracy %(accuracy).3f, macro-F1 %(macro_f1).3f, top 3 %(top3).3f", scores["test"]
     )
-    return summary | scores | {"training": bundle.manifest["training"]}, predictions
+    return summary | scores, predictions
 
 
 def write_report(metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd.DataFrame) -> str:

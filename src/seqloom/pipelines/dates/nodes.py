@@ -8,7 +8,7 @@ from seqloom.errors import SeqloomError
 from seqloom.inference import translator_evaluation
 from seqloom.inference.translator import Translator
 from seqloom.parameters import Score, Seq2SeqParameters, Weighting
-from seqloom.pipelines.checks import run_summary
+from seqloom.pipelines.checks import comparison_summary, run_summary
 from seqloom.storage.bundle import Bundle
 
 VARIANTS = {
@@ -31,15 +31,11 @@ def only_variant(parameters: Seq2SeqParameters, variant: str) -> Seq2SeqParamete
 def compare_searches(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:
     summary, translator = run_summary(bundle, rows, dropped), Translator.from_bundle(bundle)
     searched = translator_evaluation.compare_searches(translator, rows)
-    return summary | searched | {"training": bundle.manifest["training"]}
+    return summary | searched
 
 
 def collect_runs(**runs: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "data": next(iter(runs.values()))["data"],
-        "resumed_from_step": max(run["resumed_from_step"] for run in runs.values()),
-        "runs": runs,
-    }
+    return comparison_summary(runs)
 
 
 def write_comparison(metrics: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from seqloom.parameters import Cell, ClassificationParameters
+from seqloom.pipelines.checks import comparison_summary
 
 
 def only_cell(parameters: ClassificationParameters, cell: Cell) -> ClassificationParameters:
@@ -18,11 +19,7 @@ def only_cell(parameters: ClassificationParameters, cell: Cell) -> Classificatio
 
 
 def collect_runs(**runs: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "data": next(iter(runs.values()))["data"],
-        "resumed_from_step": max(run["resumed_from_step"] for run in runs.values()),
-        "runs": {cell.upper(): run for cell, run in runs.items()},
-    }
+    return comparison_summary({cell.upper(): run for cell, run in runs.items()})
 
 
 def write_comparison(metrics: dict[str, Any]) -> str:

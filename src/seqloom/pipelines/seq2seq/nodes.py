@@ -100,7 +100,7 @@ def evaluate(
     logger.info(
         "  test BLEU %(bleu).1f, chrF %(chrf).1f, exact match %(exact_match).4f", scores["test"]
     )
-    return summary | scores | {"training": bundle.manifest["training"]}, translations
+    return summary | scores, translations
 
 
 def write_report(metrics: dict[str, Any], translations: pd.DataFrame, dropped: pd.DataFrame) -> str:
