@@ -9,17 +9,20 @@ demo: .venv/installed
 	$(BIN)/seqloom classify --env=sample Nakashima Kowalewski "O'Hagan" Papadakos Schäffler 42
 	$(BIN)/seqloom run --pipeline=translation --env=sample
 	$(BIN)/seqloom translate --env=sample "Hello, Zbigniew! Where is the church?"
+	$(BIN)/seqloom run --pipeline=embeddings --env=sample
+	$(BIN)/seqloom vectors analogy --env=sample --top=3 man king woman France Paris Italy
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-benchmark: benchmark-names benchmark-dates benchmark-translation
+benchmark: benchmark-names benchmark-dates benchmark-translation benchmark-embeddings \
+	benchmark-embeddings_scale
 
 benchmark-%: .venv/installed-benchmarks
-	$(BIN)/python benchmarks/$*.py
+	$(BIN)/python benchmarks/$*.py $(ARGS)
 
 benchmark-translation: build/eole/bin/eole
 

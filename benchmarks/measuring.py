@@ -40,6 +40,14 @@ def in_project(benchmark, folder=None):
         return benchmark(project)
 
 
+def input_file(name):
+    """The command's argument, or else the mirror's file of this name."""
+    path = Path(*sys.argv[1:2] or [os.environ.get("SEQLOOM_MIRROR", "."), name])
+    if not path.is_file():
+        sys.exit(f"There is no {path}.\n\n{sys.modules['__main__'].__doc__}")
+    return path.resolve()
+
+
 def read_metrics(folder, model):
     return json.loads((folder / "data/08_reporting" / model / "metrics.json").read_bytes())
 

@@ -44,3 +44,18 @@ def translation_run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def translator(translation_run):
     return seqloom.load(translation_run.data / "06_models/translation")
+
+
+@pytest.fixture(scope="session")
+def vectors_run(tmp_path_factory):
+    """A project in which the sample of embeddings has run. Do not change it."""
+    folder = tmp_path_factory.mktemp("project")
+    command(folder, "seqloom", "init", ".")
+    run = ["kedro", "run", "--pipeline=embeddings", "--env=sample"]
+    result = command(folder, *run, PYTHONPROFILEIMPORTTIME="1")
+    return SimpleNamespace(folder=folder, result=result, data=folder / "data/sample")
+
+
+@pytest.fixture(scope="session")
+def vectors(vectors_run):
+    return seqloom.load(vectors_run.data / "06_models/embeddings")

@@ -8,9 +8,13 @@ from copy import deepcopy
 from functools import cache
 from pathlib import Path
 
+import pytest
 import yaml
 
+from seqloom.inference.word_vectors import WordVectors
 from seqloom.parameters import validate_parameters
+from seqloom.pipelines.embeddings import nodes as embeddings
+from seqloom.storage.spool import read_spool, write_spool
 from seqloom.text.features import Vocabulary
 from seqloom.text.normalise import normalise
 from seqloom.training.classification import Examples, TrainingData
@@ -18,6 +22,7 @@ from seqloom.training.classification import Examples, TrainingData
 ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "conf/sample/inputs/names"
 SAMPLE_PAIRS = ROOT / "conf/sample/inputs/eng-fra.tsv"
+SAMPLE_TEXT = ROOT / "conf/sample/inputs/sentences.txt"
 FIXTURES = ROOT / "tests/fixtures"
 
 
@@ -30,7 +35,9 @@ def _defaults():
 def parameters(model=None, train=None, task="names", **sections):
     raw = deepcopy(_defaults())
     for name, changes in (sections | {"model": model, "train": train}).items():
-        raw[task][name] |= ({"device": "cpu"} if name == "train" else {}) | (changes or {})
+        raw[task][name] |= ({"device": "cpu"} if "device" in raw[task][name] else {}) | (
+            changes or {}
+        )
     return getattr(validate_parameters(raw), task)
 
 
@@ -50,6 +57,29 @@ def small_data(model):
     vocabulary = Vocabulary.fit(*parts[0], model)
     examples = [Examples(vocabulary.encode(x), vocabulary.label_ids(y)) for x, y in parts]
     return vocabulary, TrainingData(*examples)
+
+
+def prepare_corpus(source, folder, settings):
+    """The embeddings pipeline's nodes up to training: the ids and the vocabulary."""
+    text, ids = folder / "corpus.txt", folder / "ids"
+    write_spool(text, embeddings.clean(embeddings.note_source(source, settings), settings))
+    write_spool(ids, embeddings.number_words(read_spool(text), settings))
+    return read_spool(ids), embeddings.choose_words(read_spool(ids), settings)
+
+
+def train_vectors(source, folder, model=None, train=None, **sections):
+    settings = parameters(model, {"threads": 1} | (train or {}), "embeddings", **sections)
+    ids, vocabulary = prepare_corpus(source, folder, settings)
+    *_, last = embeddings.train_vectors(ids, vocabulary, None, settings)
+    return WordVectors.from_bundle(embeddings.package(last, vocabulary, settings))
+
+
+def mirrored(name):
+    """A real file, or else the test is skipped."""
+    path = Path(os.environ.get("SEQLOOM_MIRROR", "nowhere"), name)
+    if not path.is_file():
+        pytest.skip(f"SEQLOOM_MIRROR is not a folder with {name}")
+    return path.resolve()
 
 
 def command(folder, *arguments, stdin=b"", check=True, **environment):

@@ -5,9 +5,9 @@ from support import ROOT
 
 PACKAGE = ROOT / "src/seqloom"
 LAYERS = [
-    {"errors", "layout", "parameters"},
+    {"errors", "layout", "parameters", "threads"},
     {"models", "text", "storage", "metrics"},
-    {"training", "decoding"},
+    {"training", "decoding", "vectors"},
     {"datasets", "inference", "reports"},
     {"pipelines", "commands", "cli", "settings", "pipeline_registry", "__init__", "__main__"},
 ]

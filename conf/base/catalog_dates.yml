@@ -29,6 +29,13 @@ dates.split_rows:
   filepath: ${data:}/03_primary/${param:dates.name}/split_rows.parquet
   metadata: {kedro-viz: {layer: primary}}
 
+dates.word_vectors:
+  type: seqloom.datasets.NamedModelDataset
+  model: ${param:dates.vocabulary.vectors}
+  kind: vectors
+  folder: ${data:}/06_models
+  metadata: {kedro-viz: {layer: primary}}
+
 dates.vocabulary:
   type: seqloom.datasets.ArraysDataset
   filepath: ${data:}/04_feature/${param:dates.name}/vocabulary.safetensors

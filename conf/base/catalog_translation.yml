@@ -35,6 +35,13 @@ translation.split_rows:
   filepath: ${data:}/03_primary/${param:translation.name}/split_rows.parquet
   metadata: {kedro-viz: {layer: primary}}
 
+translation.word_vectors:
+  type: seqloom.datasets.NamedModelDataset
+  model: ${param:translation.vocabulary.vectors}
+  kind: vectors
+  folder: ${data:}/06_models
+  metadata: {kedro-viz: {layer: primary}}
+
 translation.vocabulary:
   type: seqloom.datasets.ArraysDataset
   filepath: ${data:}/04_feature/${param:translation.name}/vocabulary.safetensors

@@ -23,6 +23,7 @@ dates:
     unit: characters
     subwords: 4000
     words: 20000
+    vectors: null
 
   model:
     architecture: lstm

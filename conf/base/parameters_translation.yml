@@ -23,6 +23,7 @@ translation:
     unit: subwords # subwords, words or characters
     subwords: 4000 # at most, besides every character and byte
     words: 20000 # at most
+    vectors: null # with words: the name or path of word vectors that the embedding starts from
 
   model:
     architecture: transformer # transformer, rnn, lstm or gru

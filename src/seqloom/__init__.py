@@ -11,11 +11,14 @@ if TYPE_CHECKING:
 
     from seqloom.inference.classifier import TextClassifier
     from seqloom.inference.translator import Translator
+    from seqloom.inference.word_vectors import WordVectors
 
 __all__ = ["SeqloomError", "load"]
 
 
-def load(model: str | PathLike[str], env: str | None = None) -> TextClassifier | Translator:
+def load(
+    model: str | PathLike[str], env: str | None = None
+) -> TextClassifier | Translator | WordVectors:
     """Load a trained model by its name (the latest version) or by its bundle's path.
 
     `env="sample"` looks among the models of sample runs.

@@ -22,7 +22,10 @@ def cli() -> None:
 def run(
     context: click.Context, /, pipeline: str | None, pipelines: list[str], **options: Any
 ) -> None:
-    """Run a pipeline: names (the default), translation, dates, names_cells or dates_attention."""
+    """Run a pipeline: names (the default), translation, dates or embeddings.
+
+    names_cells and dates_attention compare models.
+    """
     if options["is_async"] or options["runner_params"].get("is_async"):
         raise click.UsageError("Kedro cannot save training's checkpoints with --async.")
     # Passing --pipeline on as --pipelines spares users Kedro's deprecation warning.

@@ -134,6 +134,13 @@ class VocabularyParameters(Section):
     unit: Annotated[Literal["subwords", "words", "characters"], AnyCase]
     subwords: int = Field(ge=0, le=200_000)
     words: int = Field(ge=0, le=200_000)
+    vectors: Annotated[str, Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _vectors_need_words(self) -> Self:
+        if self.vectors and self.unit != "words":
+            raise ValueError("vectors are of whole words: also set unit to words")
+        return self
 
 
 class Seq2SeqModelParameters(Section):
@@ -202,10 +209,56 @@ class Seq2SeqParameters(TaskParameters):
     search: SearchParameters
 
 
+class RunningTextParameters(Section):
+    words: Annotated[Literal["auto", "unicode", "whitespace", "fil9"], AnyCase]
+    lowercase: bool
+    segmenter: Annotated[Literal["auto", "jieba", "none"], AnyCase]
+
+
+class WordListParameters(Section):
+    min_count: int = Field(ge=1)
+    max_words: int = Field(ge=2, le=20_000_000)
+
+
+class VectorModelParameters(Section):
+    architecture: Annotated[Literal["skipgram", "cbow"], AnyCase]
+    dimensions: int = Field(ge=2, le=1024)
+    subwords: bool
+    min_ngram: NgramOrder
+    max_ngram: NgramOrder
+    buckets: int = Field(ge=1, le=100_000_000)
+
+    @model_validator(mode="after")
+    def _has_ngrams(self) -> Self:
+        if self.min_ngram > self.max_ngram:
+            raise ValueError("min_ngram must not be above max_ngram")
+        return self
+
+
+class VectorTrainParameters(Section):
+    engine: Annotated[Literal["seqloom", "gensim"], AnyCase]
+    epochs: int | None = Field(ge=1)
+    learning_rate: float = Field(gt=0)
+    window: int = Field(ge=1, le=1000)
+    negatives: int = Field(ge=1, le=100)
+    negative_exponent: float = Field(ge=-1, le=1)
+    subsample: Share | None
+    threads: int = Field(ge=0, le=1024)
+
+
+class EmbeddingsParameters(TaskParameters):
+    max_bytes: int | None = Field(ge=1)
+    text: RunningTextParameters
+    vocabulary: WordListParameters
+    model: VectorModelParameters
+    train: VectorTrainParameters
+
+
 class ProjectParameters(Section):
     names: ClassificationParameters
     translation: Seq2SeqParameters
     dates: Seq2SeqParameters
+    embeddings: EmbeddingsParameters
 
 
 def validate_parameters(raw: dict[str, Any]) -> ProjectParameters:

@@ -31,7 +31,7 @@ def test_the_sample_has_its_own_source_and_folder(tmp_path):
     catalog = load(tmp_path, "sample")["catalog"]
     assert catalog["names.source"]["own"]["filepath"].endswith("names")
     stored = [entry for name, entry in catalog.items() if name != "dates.source"]  # generated
-    assert all(entry["filepath"].startswith("data/sample/") for entry in stored)
+    assert all((e.get("folder") or e["filepath"]).startswith("data/sample/") for e in stored)
 
 
 @pytest.mark.parametrize(

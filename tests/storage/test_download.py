@@ -2,6 +2,7 @@ import hashlib
 import random
 import socket
 import threading
+import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -9,7 +10,7 @@ import pytest
 
 from seqloom.errors import SeqloomError
 from seqloom.storage import download
-from seqloom.storage.download import RemoteFile, fetch
+from seqloom.storage.download import RemoteFile, RemoteZip, fetch
 
 CONTENT = random.Random(0).randbytes(600_000)
 CUT = 2 * 65_536
@@ -133,3 +134,16 @@ def test_offline_one_message_says_what_to_do(server, target, monkeypatch, listen
     for part in (f"http://{address}/a.zip", str(target), "SEQLOOM_MIRROR", "Try the sample."):
         assert part in str(raised.value)
     assert "secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize("level", [0, 9])
+def test_a_zip_is_known_by_its_member_however_it_is_packed(server, target, monkeypatch, level):
+    mirror, text = target.parent / "mirror", b"text " * 50_000
+    mirror.mkdir()
+    with zipfile.ZipFile(mirror / target.name, "w", zipfile.ZIP_DEFLATED, True, level) as archive:
+        archive.writestr("member", text)
+    monkeypatch.setenv("SEQLOOM_MIRROR", str(mirror))
+    remote = RemoteZip(server.remote.url, 5000, "member", len(text), hashlib.sha1(text).hexdigest())
+    assert fetch(remote, target).read_bytes() == (mirror / target.name).read_bytes()
+    with pytest.raises(SeqloomError, match="checksum is not 0, for member"):
+        fetch(replace(remote, sha1="0"), target)

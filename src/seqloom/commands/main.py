@@ -6,10 +6,11 @@ from seqloom.commands.classify import classify
 from seqloom.commands.init import init
 from seqloom.commands.run import run
 from seqloom.commands.translate import translate
+from seqloom.commands.vectors import vectors
 
 
 @click.group(
-    commands=[init, run, classify, translate],
+    commands=[init, run, classify, translate, vectors],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="seqloom")

@@ -13,21 +13,27 @@ from seqloom.errors import SeqloomError
 Command = Callable[..., Any]
 
 
-def answering(default_model: str) -> Callable[[Command], Command]:
-    """TEXT, --model, --env, --encoding and --json."""
-    decorators = [
-        click.argument("texts", metavar="[TEXT]...", nargs=-1),
+def choosing_model(default: str) -> Callable[[Command], Command]:
+    """--model and --env."""
+    return _together(
         click.option(
-            "--model",
-            default=default_model,
-            show_default=True,
-            help="A model's name or a bundle's path.",
+            "--model", default=default, show_default=True, help="A model's name or a bundle's path."
         ),
         click.option("--env", "-e", help="`sample` uses the models of sample runs."),
+    )
+
+
+def answering(default_model: str, texts: str = "[TEXT]...") -> Callable[[Command], Command]:
+    """TEXT, --model, --env, --encoding and --json."""
+    return _together(
+        click.argument("texts", metavar=texts, nargs=-1),
+        choosing_model(default_model),
         click.option("--encoding", help="Of the input. By default it is detected."),
         click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line."),
-    ]
+    )
 
+
+def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)

@@ -1,25 +1,36 @@
 """Kedro's catalog entries: thin wrappers over `seqloom.storage`, each with a preview."""
 
-from seqloom.datasets.bundle import BundleDataset
+from seqloom.datasets.bundle import BundleDataset, NamedModelDataset
 from seqloom.datasets.files import (
     ArraysDataset,
     CheckpointDataset,
     JSONDataset,
     ParametersDataset,
     ReportDataset,
+    SpoolDataset,
     TableDataset,
 )
-from seqloom.datasets.source import DatesSourceDataset, LabelledSourceDataset, PairsSourceDataset
+from seqloom.datasets.source import (
+    CorpusSourceDataset,
+    DatesSourceDataset,
+    LabelledSourceDataset,
+    PairsSourceDataset,
+    ScoringSetDataset,
+)
 
 __all__ = [
     "ArraysDataset",
     "BundleDataset",
     "CheckpointDataset",
+    "CorpusSourceDataset",
     "DatesSourceDataset",
     "JSONDataset",
     "LabelledSourceDataset",
+    "NamedModelDataset",
     "PairsSourceDataset",
     "ParametersDataset",
     "ReportDataset",
+    "ScoringSetDataset",
+    "SpoolDataset",
     "TableDataset",
 ]

@@ -1,14 +1,15 @@
-"""The versioned model bundle."""
+"""Model bundles."""
 
 import json
 import logging
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from kedro.io import AbstractVersionedDataset, Version
+from kedro.io import AbstractDataset, AbstractVersionedDataset, DatasetError, Version
 from kedro.io.core import VersionNotFoundError
 from kedro_datasets._typing import JSONPreview
 
+from seqloom.inference.loading import bundle_in
 from seqloom.storage.bundle import Bundle, read_bundle, versions, write_bundle
 
 logger = logging.getLogger(__name__)
@@ -52,3 +53,21 @@ class BundleDataset(AbstractVersionedDataset[Bundle, Bundle]):
 
     def _describe(self) -> dict[str, Any]:
         return {"filepath": str(self._filepath), "version": self._version}
+
+
+class NamedModelDataset(AbstractDataset[None, Bundle | None]):
+    """Another pipeline's model, by its name in `folder` or by its path. None if `model` is."""
+
+    def __init__(
+        self, model: str | None, kind: str, folder: str, metadata: dict[str, Any] | None = None
+    ) -> None:
+        self._model, self._kind, self._folder, self.metadata = model, kind, folder, metadata
+
+    def load(self) -> Bundle | None:
+        return bundle_in(Path(self._folder), self._model, self._kind) if self._model else None
+
+    def save(self, data: None) -> None:
+        raise DatasetError("Another pipeline's model is read-only.")
+
+    def _describe(self) -> dict[str, Any]:
+        return {"model": self._model}

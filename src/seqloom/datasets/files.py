@@ -14,6 +14,7 @@ from seqloom.parameters import ProjectParameters, Section
 from seqloom.storage.arrays import Arrays, read_arrays, write_arrays
 from seqloom.storage.atomic import write_atomically
 from seqloom.storage.checkpoint import Checkpoint
+from seqloom.storage.spool import Producer, Spool, read_spool, summary_path, write_spool
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class FileDataset(AbstractDataset[Saved, Loaded], Generic[Saved, Loaded]):
         return self._path.exists()
 
     def _written(self) -> Path:
-        if not self._path.exists():
+        if not self._exists():
             raise SeqloomError(f"{self._path} is not there yet. Run the whole pipeline first.")
         return self._path
 
@@ -103,6 +104,20 @@ class ArraysDataset(FileDataset[Arrays, Arrays]):
 
     def preview(self) -> JSONPreview:
         return _preview_arrays(self.load())
+
+
+class SpoolDataset(FileDataset[Producer, Spool]):
+    def load(self) -> Spool:
+        return read_spool(self._written())
+
+    def save(self, data: Producer) -> None:
+        write_spool(self._path, data)
+
+    def preview(self) -> JSONPreview:
+        return _preview_arrays(self.load().summary)
+
+    def _exists(self) -> bool:
+        return super()._exists() and summary_path(self._path).exists()
 
 
 class CheckpointDataset(FileDataset[Checkpoint, Checkpoint | None]):

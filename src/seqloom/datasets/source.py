@@ -1,47 +1,54 @@
 """Where a corpus comes from."""
 
 import json
+import logging
 from abc import abstractmethod
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from kedro.io import DatasetError
 from kedro_datasets._typing import JSONPreview
 
-from seqloom.datasets.files import FileDataset
-from seqloom.storage.download import RemoteFile, fetch
+from seqloom.datasets.files import FileDataset, Loaded
+from seqloom.errors import SeqloomError
+from seqloom.storage.download import Remote, RemoteFile, RemoteZip, fetch
 from seqloom.storage.frames import as_frame
 from seqloom.storage.labelled import ReadOptions, read_labelled
 from seqloom.storage.pairs import PairOptions, read_pairs
 from seqloom.text.dates import date_pairs
 
+logger = logging.getLogger(__name__)
 
-class _SourceDataset(FileDataset[None, pd.DataFrame]):
-    """The rows of the user's `own` source or, without one, of `download`, kept at `filepath`."""
+
+class _SourceDataset(FileDataset[None, Loaded]):
+    """The user's `own` source or, without one, `download`, which is kept at `filepath`."""
 
     def __init__(
         self,
         filepath: str,
-        own: dict[str, str | None],
+        own: dict[str, str | None] | None = None,
         download: dict[str, Any] | None = None,
         offline_advice: str = "",
         metadata: dict[str, Any] | None = None,
     ) -> None:
-        options = dict(own)
-        own_path = options.pop("filepath")
+        options = dict(own or {})
+        own_path = options.pop("filepath", None)
         super().__init__(own_path or filepath, metadata)
-        self._remote = RemoteFile(**download) if download and not own_path else None
+        self._remote: Remote | None = None
+        if download and not own_path:
+            self._remote = RemoteZip(**download) if "member" in download else RemoteFile(**download)
         self._options = options
         self._offline_advice = offline_advice
 
-    def load(self) -> pd.DataFrame:
+    def load(self) -> Loaded:
         if self._remote:
             fetch(self._remote, self._path, self._offline_advice)
         return self._read()
 
     @abstractmethod
-    def _read(self) -> pd.DataFrame: ...
+    def _read(self) -> Loaded: ...
 
     def save(self, data: None) -> None:
         raise DatasetError("A source is read-only.")
@@ -54,14 +61,37 @@ class _SourceDataset(FileDataset[None, pd.DataFrame]):
         )
 
 
-class LabelledSourceDataset(_SourceDataset):
+class LabelledSourceDataset(_SourceDataset[pd.DataFrame]):
     def _read(self) -> pd.DataFrame:
         return read_labelled(self._path, ReadOptions(**self._options))
 
 
-class PairsSourceDataset(_SourceDataset):
+class PairsSourceDataset(_SourceDataset[pd.DataFrame]):
     def _read(self) -> pd.DataFrame:
         return read_pairs(self._path, PairOptions(**self._options))
+
+
+class CorpusSourceDataset(_SourceDataset[Path]):
+    """Too large to load, so it gives its path."""
+
+    def _read(self) -> Path:
+        if not self._exists():
+            raise SeqloomError(f"Cannot read {self._path}: No such file or directory.")
+        return self._path
+
+
+class ScoringSetDataset(_SourceDataset[Path | None]):
+    """A public test set's path, or None: a run that cannot get it goes on without its score."""
+
+    def load(self) -> Path | None:
+        try:
+            return super().load()
+        except SeqloomError as error:
+            logger.warning("%s\nThe report goes without that score.", error)
+            return None
+
+    def _read(self) -> Path | None:
+        return self._path if self._exists() else None
 
 
 class DatesSourceDataset(PairsSourceDataset):

@@ -1,7 +1,8 @@
 """A model's weights as plain arrays, and the way back."""
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.nn import functional
 
 from seqloom.storage.arrays import NamedArrays
 
@@ -12,3 +13,22 @@ def get_weights(model: nn.Module) -> NamedArrays:
 
 def set_weights(model: nn.Module, weights: NamedArrays) -> None:
     model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+
+
+def count_weights(model: nn.Module) -> int:
+    return sum(weight.numel() for weight in model.parameters() if weight.requires_grad)
+
+
+@torch.no_grad()
+def start_from_vectors(embedding: Tensor, vectors: Tensor) -> None:
+    """Put word vectors into an embedding of any width. Rows of zeros leave theirs as it is.
+
+    They are centred, turned into its width (which keeps their angles, if it is wide enough), and
+    scaled like the rows they replace.
+    """
+    known = vectors.any(dim=1)
+    centred = vectors[known] - vectors[known].mean(dim=0)
+    axes = torch.linalg.svd(centred, full_matrices=False).Vh[: embedding.shape[1]]
+    turn = nn.init.orthogonal_(torch.empty(len(axes), embedding.shape[1]))
+    rows = functional.normalize(centred @ axes.T @ turn, dim=1)
+    embedding[known] = rows * embedding[known].norm(dim=1).mean()

@@ -19,24 +19,30 @@ def require_finished(checkpoint: Checkpoint, fingerprint: str) -> None:
         )
 
 
-def run_summary(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:
-    """What every metrics.json has. Refuses a model that may have been trained on the test rows."""
+def model_summary(bundle: Bundle) -> dict[str, Any]:
+    """What every metrics.json has."""
     manifest = bundle.manifest
-    if manifest["data"]["sha256"] != digest_rows(rows):
-        raise SeqloomError(
-            "The model was trained on other rows than those now split, so these test rows may "
-            "have been in its training. Run the whole pipeline."
-        )
     return {
         "model": manifest["name"],
         "version": manifest.get("version"),
         "seed": manifest["seed"],
         "data": manifest["data"]["source"],
         "resumed_from_step": manifest["training"]["resumed_from_step"],
+        "training": manifest["training"],
+    }
+
+
+def run_summary(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:
+    """With the count of rows. Refuses a model that may have been trained on the test rows."""
+    if bundle.manifest["data"]["sha256"] != digest_rows(rows):
+        raise SeqloomError(
+            "The model was trained on other rows than those now split, so these test rows may "
+            "have been in its training. Run the whole pipeline."
+        )
+    return model_summary(bundle) | {
         "rows": {"read": len(rows) + len(dropped)}
         | {part: int((rows["part"] == part).sum()) for part in PARTS}
         | {"dropped": dropped["reason"].value_counts().to_dict()},
-        "training": manifest["training"],
     }
 
 

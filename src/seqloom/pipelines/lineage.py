@@ -1,10 +1,12 @@
 """What each intermediate was made from, so that a partial run cannot mix two runs' files."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from seqloom.errors import SeqloomError
+from seqloom.parameters import Section
 from seqloom.storage.arrays import Arrays
 
 KEY = "made_from"
@@ -21,3 +23,13 @@ def lineage(*inputs: pd.DataFrame | Arrays, **facts: Any) -> dict[str, Any]:
                     "Run the whole pipeline."
                 )
     return {KEY: facts}
+
+
+def stage_settings(
+    parameters: Section, keys: dict[str, Any], stages: Sequence[str]
+) -> dict[str, Any]:
+    """As facts, the parameters that shape these stages' files; with none named, all stages'."""
+    return {
+        f"{stage} parameters": parameters.model_dump(include=keys[stage])
+        for stage in stages or keys
+    }

@@ -13,6 +13,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from scipy.optimize import linear_sum_assignment
 
 _MAX_TOKENS = 24
 History = Sequence[Mapping[str, float]]
@@ -102,6 +103,38 @@ def attention_maps(alignments: Mapping[str, Mapping[str, Any]]) -> str:
 
     tallest = min(_MAX_TOKENS, max(len(found["target"]) for found in alignments.values()))
     return _picture(draw, (3.2 * columns, rows * (1.2 + 0.15 * tallest)), columns, rows)
+
+
+def word_map(points: pd.DataFrame) -> str:
+    """Each `neighbour` at its x and y, in the colour of its `word`."""
+    points = points.drop_duplicates("neighbour")
+    places = points[["x", "y"]].to_numpy(np.float64)
+    places = (places - places.min(axis=0)) / np.ptp(places, axis=0).clip(1e-9)
+    # Every label takes a cell of its own in a grid, as near its point as can be.
+    across, down = np.meshgrid(np.linspace(0, 1, 9), np.linspace(0, 1, 34))
+    cells = np.column_stack([across.ravel(), down.ravel()])
+    labels = cells[linear_sum_assignment(((places[:, None] - cells) ** 2).sum(axis=2))[1]]
+    colours = np.array(sns.color_palette("dark"))[points["word"].factorize()[0] % 10]
+
+    def draw(axes: Axes) -> None:
+        axes.scatter(places[:, 0], places[:, 1], s=10, c=colours, alpha=0.5, linewidths=0)
+        rows = zip(points["word"], points["neighbour"], places, labels, colours, strict=True)
+        for word, neighbour, place, label, colour in rows:
+            axes.plot(*zip(place, label, strict=True), color=colour, alpha=0.2, linewidth=0.6)
+            weight = "bold" if word == neighbour else "normal"
+            axes.text(
+                label[0],
+                label[1],
+                neighbour[:16],
+                c=colour,
+                size=9,
+                weight=weight,
+                ha="center",
+                va="center",
+            )
+        axes.set(xticks=[], yticks=[], xlim=(-0.08, 1.08))
+
+    return _picture(draw, (9, 6.5))
 
 
 def _picture(

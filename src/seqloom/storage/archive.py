@@ -10,6 +10,7 @@ from seqloom.errors import SeqloomError
 
 MAX_MEMBERS = 10_000
 MAX_EXPANDED_BYTES = 1 << 30
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
 
 
 def read_members(
@@ -30,7 +31,7 @@ def read_members(
                     raise SeqloomError(f"{path}: {name} needs a method other than deflate.")
                 with archive.open(files[name]) as member:
                     yield name, io.BytesIO(member.read(files[name].file_size + 1))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+    except ZIP_ERRORS as error:
         raise SeqloomError(f"Cannot read the archive {path}: {error}") from error
 
 

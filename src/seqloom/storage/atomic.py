@@ -12,7 +12,7 @@ from uuid import uuid4
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a hidden sibling of `path` to fill, as a file or a folder, then move it into place."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid4().hex[:8]}.tmp")
+    draft = path.with_name(f".{uuid4().hex[:8]}.tmp.{path.name}")
     try:
         yield draft
         # Otherwise a power cut can leave the new name on an empty file.

@@ -3,16 +3,15 @@
 import json
 import os
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
-from safetensors.numpy import load
 
 from seqloom.errors import SeqloomError
-from seqloom.storage.arrays import NamedArrays, to_safetensors
+from seqloom.storage.arrays import NamedArrays, map_safetensors, write_safetensors
 from seqloom.storage.atomic import replacing
+from seqloom.storage.checksums import file_sha256
 
 FORMAT_VERSION = 1
 MANIFEST, MODEL, WEIGHTS = "manifest.json", "model.json", "weights.safetensors"
@@ -26,28 +25,26 @@ class Bundle:
 
 
 def write_bundle(folder: Path, bundle: Bundle) -> None:
-    files = {
-        MODEL: json.dumps(bundle.model, ensure_ascii=False, sort_keys=True).encode(),
-        WEIGHTS: to_safetensors(bundle.weights),
-    }
-    manifest = bundle.manifest | {
-        "format_version": FORMAT_VERSION,
-        "version": folder.name,
-        "sha256": {name: sha256(content).hexdigest() for name, content in files.items()},
-    }
-    files[MANIFEST] = json.dumps(manifest, ensure_ascii=False, indent=2).encode()
     with replacing(folder) as draft:
         draft.mkdir()
-        for name, content in files.items():
-            (draft / name).write_bytes(content)
+        model = json.dumps(bundle.model, ensure_ascii=False, sort_keys=True)
+        (draft / MODEL).write_bytes(model.encode())
+        write_safetensors(draft / WEIGHTS, bundle.weights)
+        manifest = bundle.manifest | {
+            "format_version": FORMAT_VERSION,
+            "version": folder.name,
+            "sha256": {name: file_sha256(draft / name) for name in (MODEL, WEIGHTS)},
+        }
+        (draft / MANIFEST).write_bytes(json.dumps(manifest, ensure_ascii=False, indent=2).encode())
 
 
 def read_bundle(folder: Path) -> Bundle:
-    def checked(name: str) -> bytes:
-        content = (folder / name).read_bytes()
-        if sha256(content).hexdigest() != manifest["sha256"][name]:
+    """The weights are memory-mapped."""
+
+    def checked(name: str) -> Path:
+        if file_sha256(folder / name) != manifest["sha256"][name]:
             raise ValueError(f"{name} does not match its checksum in {MANIFEST}")
-        return content
+        return folder / name
 
     if not folder.is_dir():
         raise SeqloomError(f"There is no bundle {folder}.")
@@ -58,7 +55,8 @@ def read_bundle(folder: Path) -> Bundle:
                 f"The bundle {folder} has format {manifest['format_version']}, and this release "
                 f"reads up to {FORMAT_VERSION}. Upgrade seqloom."
             )
-        return Bundle(manifest, json.loads(checked(MODEL)), load(checked(WEIGHTS)))
+        model = json.loads(checked(MODEL).read_bytes())
+        return Bundle(manifest, model, map_safetensors(checked(WEIGHTS)))
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
         raise SeqloomError(f"The bundle {folder} is damaged: {error}") from error
 

@@ -1,14 +1,17 @@
 """Checked, resumable, cached downloads."""
 
 import hashlib
+import io
 import logging
 import os
 import time
+import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import cast
 from urllib.parse import quote, urlsplit
 
 import requests
@@ -16,6 +19,8 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from seqloom.errors import SeqloomError
+from seqloom.storage.archive import ZIP_ERRORS
+from seqloom.storage.checksums import file_sha256
 
 logger = logging.getLogger(__name__)
 
@@ -31,19 +36,62 @@ class RemoteFile:
     sha256: str
     size: int
 
+    @property
+    def most_bytes(self) -> int:
+        return self.size
+
+    @property
+    def checksum(self) -> str:
+        return self.sha256
+
+    def is_at(self, path: Path) -> bool:
+        return _size(path) == self.size and file_sha256(path) == self.sha256
+
+
+@dataclass(frozen=True)
+class RemoteZip:
+    """A zip that is known by one of its members, however that was packed."""
+
+    url: str
+    size: int  # as last seen
+    member: str
+    member_size: int
+    sha1: str
+
+    @property
+    def most_bytes(self) -> int:
+        return self.member_size + _CHUNK
+
+    @property
+    def checksum(self) -> str:
+        return f"{self.sha1}, for {self.member} in it"
+
+    def is_at(self, path: Path) -> bool:
+        try:
+            with zipfile.ZipFile(path) as archive, archive.open(self.member) as member:
+                if [info.file_size for info in archive.infolist()] != [self.member_size]:
+                    return False
+                digest = hashlib.file_digest(cast(io.BufferedReader, member), "sha1")
+                return digest.hexdigest() == self.sha1
+        except (*ZIP_ERRORS, KeyError):
+            return False
+
+
+Remote = RemoteFile | RemoteZip
+
 
 class _UnavailableError(Exception):
     """This place does not give the file, and asking again would not help."""
 
 
-def fetch(remote: RemoteFile, path: Path, alternative: str = "") -> Path:
+def fetch(remote: Remote, path: Path, alternative: str = "") -> Path:
     """Make `path` hold the file: from the cache, the mirror or the origin, in that order.
 
     `alternative` ends the message when none of them has it.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f".{path.name}.lock")):
-        if _matches(path, remote):
+        if remote.is_at(path):
             return path
         problems = [f"{path}: not the expected file (wrong checksum)"] if path.exists() else []
         part = path.with_name(f"{path.name}.part")
@@ -65,7 +113,7 @@ def fetch(remote: RemoteFile, path: Path, alternative: str = "") -> Path:
     raise SeqloomError("\n".join(message).strip())
 
 
-def _places(remote: RemoteFile, name: str) -> list[str | Path]:
+def _places(remote: Remote, name: str) -> list[str | Path]:
     mirror = os.environ.get(MIRROR_VARIABLE, "")
     if not mirror:
         return [remote.url]
@@ -74,17 +122,17 @@ def _places(remote: RemoteFile, name: str) -> list[str | Path]:
     return [Path(mirror.removeprefix("file://")).expanduser() / name, remote.url]
 
 
-def _fetch_from(place: str | Path, remote: RemoteFile, part: Path) -> None:
+def _fetch_from(place: str | Path, remote: Remote, part: Path) -> None:
     # Bytes left by an earlier run may be the wrong ones, so they get a second, clean try.
     for _ in range(2 if _size(part) else 1):
         _transfer_with_retries(place, remote, part)
-        if _matches(part, remote):
+        if remote.is_at(part):
             return
         part.unlink(missing_ok=True)
-    raise _UnavailableError(f"not the expected file (its checksum is not {remote.sha256})")
+    raise _UnavailableError(f"not the expected file (its checksum is not {remote.checksum})")
 
 
-def _transfer_with_retries(place: str | Path, remote: RemoteFile, part: Path) -> None:
+def _transfer_with_retries(place: str | Path, remote: Remote, part: Path) -> None:
     failures, furthest = 0, _size(part)
     while _size(part) < remote.size:
         try:
@@ -100,7 +148,7 @@ def _transfer_with_retries(place: str | Path, remote: RemoteFile, part: Path) ->
     return None
 
 
-def _transfer(place: str | Path, remote: RemoteFile, part: Path) -> None:
+def _transfer(place: str | Path, remote: Remote, part: Path) -> None:
     if isinstance(place, Path):
         if not place.is_file():
             raise _UnavailableError("no such file")
@@ -116,22 +164,15 @@ def _transfer(place: str | Path, remote: RemoteFile, part: Path) -> None:
         return _store(response.iter_content(_CHUNK), remote, part, offset if resumed else 0)
 
 
-def _store(chunks: Iterator[bytes], remote: RemoteFile, part: Path, offset: int) -> None:
+def _store(chunks: Iterator[bytes], remote: Remote, part: Path, offset: int) -> None:
     bar = tqdm(
         desc=part.stem, total=remote.size, initial=offset, unit="B", unit_scale=True, disable=None
     )
     with bar, part.open("ab" if offset else "wb") as file:
         for chunk in chunks:
             bar.update(file.write(chunk))
-            if file.tell() > remote.size:
+            if file.tell() > remote.most_bytes:
                 break  # the checksum will refuse it
-
-
-def _matches(path: Path, remote: RemoteFile) -> bool:
-    if _size(path) != remote.size:
-        return False
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == remote.sha256
 
 
 def _size(path: Path) -> int:

@@ -33,16 +33,17 @@ def open_file(path: Path) -> io.BufferedReader:
         raise SeqloomError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def read_line_blocks(
-    stream: io.BufferedIOBase, name: str, encoding: str | None = None
-) -> Iterator[list[str]]:
-    """Yield lines, without their ends, as soon as they arrive and in constant memory.
+def read_text_blocks(
+    stream: io.BufferedIOBase, name: str, encoding: str | None = None, may_be_cut: bool = False
+) -> Iterator[str]:
+    """Yield text as soon as it arrives and in constant memory, with every line's end as "\\n".
 
     Unless `encoding` is given, it is detected from the first block that is not plain ASCII.
+    A stream that `may_be_cut` can end in the middle of a character.
     """
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     decoder = _decoder(encoding) if encoding else None
-    lines_read, unfinished = 0, ""
+    lines_read, at_start = 0, True
     for block in chain(iter(partial(stream.read1, _BLOCK), b""), [b""]):
         if decoder is None and not (block.isascii() and b"\0" not in block):
             if not block.endswith(b"\n"):  # half a character would mislead the detector
@@ -50,25 +51,36 @@ def read_line_blocks(
             encoding = _detect(block, name)
             decoder = _decoder(encoding)
         try:
-            text = decoder.decode(block, final=not block) if decoder else block.decode("ascii")
+            final = not (block or may_be_cut)
+            text = decoder.decode(block, final) if decoder else block.decode("ascii")
         except UnicodeError as error:
             line = lines_read + 1 + block.count(b"\n", 0, getattr(error, "start", 0))
             raise SeqloomError(
                 f"{name}, line {line}: this is not {encoding} text. Save it as text or CSV in "
                 f"UTF-8, or {_NAME_IT}."
             ) from error
-        text = unfinished + newlines.decode(text, final=not block)
-        *lines, unfinished = (text if lines_read else text.removeprefix("\ufeff")).split("\n")
+        if text := newlines.decode(text, final=not block):
+            yield text.removeprefix("\ufeff") if at_start else text
+            lines_read, at_start = lines_read + text.count("\n"), False
+
+
+def read_line_blocks(
+    stream: io.BufferedIOBase, name: str, encoding: str | None = None
+) -> Iterator[list[str]]:
+    """The lines of `read_text_blocks`, without their ends."""
+    lines_read, unfinished = 0, ""
+    for text in read_text_blocks(stream, name, encoding):
+        *lines, unfinished = (unfinished + text).split("\n")
         # Only the first can have grown over several blocks.
         if len(lines[0] if lines else unfinished) > MAX_LINE_LENGTH:
             raise SeqloomError(
                 f"{name}, line {lines_read + 1}: longer than {MAX_LINE_LENGTH:,} characters."
             )
-        if not block and unfinished:
-            lines.append(unfinished)
         lines_read += len(lines)
         if lines:
             yield lines
+    if unfinished:
+        yield [unfinished]
 
 
 def read_lines(stream: io.BufferedIOBase, name: str, encoding: str | None = None) -> Iterator[str]:

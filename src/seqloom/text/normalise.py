@@ -86,12 +86,16 @@ _PLAIN_FORMS = CharacterMap(_plain_form)
 _STACKED_ACCENTS = regex.compile(r"(\p{M}{30})\p{M}+")
 
 
+def composed(text: str) -> str:
+    """NFC, in linear time."""
+    # Unicode's ordering of accents takes quadratic time, and no script stacks so many.
+    return unicodedata.normalize("NFC", _STACKED_ACCENTS.sub(r"\1", text))
+
+
 def tidy(text: str) -> str:
     """Text to be written out: only its spacing, invisible characters and Unicode form change."""
     if not (text.isascii() and text.isprintable()):
-        # Unicode's ordering of accents takes quadratic time, and no script stacks so many.
-        text = _STACKED_ACCENTS.sub(r"\1", text.translate(_VISIBLE))
-        text = unicodedata.normalize("NFC", text)
+        text = composed(text.translate(_VISIBLE))
     return " ".join(text.split())
 
 

@@ -137,6 +137,11 @@ class Tokenizer:
     def pieces(self, ids: Sequence[int]) -> list[str]:
         return [self._segmenter.pieces[index] for index in self._order[list(ids)]]
 
+    def words(self) -> list[str]:
+        """Each piece as a bare word, or "" for a marker or punctuation."""
+        bare = (piece.lstrip(" -") for piece in self.pieces(range(len(self))))
+        return [word if word[:1].isalnum() else "" for word in bare]
+
     def to_stored(self) -> tuple[dict[str, Any], NamedArrays]:
         document: dict[str, Any] = {"outputs": self.outputs}
         arrays: NamedArrays = {"order": self._order}

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seqloom.errors import SeqloomError
 from seqloom.parameters import TextParameters, VocabularyParameters
@@ -64,9 +65,16 @@ class PairData:
 
     train: EncodedPairs
     validation: EncodedPairs
+    vectors: NDArray[np.float32] | None = None  # [pieces, dimensions]; zeros for a piece with none
+
+    def starting_from(self, vectors: NDArray[np.float32]) -> Self:
+        if (known := int(vectors.any(axis=1).sum())) < 2:
+            raise SeqloomError("vocabulary.vectors has no vectors for the words of these pairs.")
+        logger.info("  %d of %d pieces start from word vectors", known, len(vectors))
+        return replace(self, vectors=vectors)
 
     def to_arrays(self) -> NamedArrays:
-        arrays: NamedArrays = {}
+        arrays: NamedArrays = {} if self.vectors is None else {"vectors": self.vectors}
         for part, pairs in ((TRAIN, self.train), (VALIDATION, self.validation)):
             arrays[f"{part}.groups"] = pairs.groups
             for side, ids in (("sources", pairs.sources), ("targets", pairs.targets)):
@@ -79,7 +87,8 @@ class PairData:
             sides = [Ragged(part[side], part[f"{side}_lengths"]) for side in ("sources", "targets")]
             return EncodedPairs(sides[0], sides[1], part["groups"])
 
-        return cls(*(pairs(under(f"{part}.", arrays)) for part in (TRAIN, VALIDATION)))
+        train, validation = (pairs(under(f"{part}.", arrays)) for part in (TRAIN, VALIDATION))
+        return cls(train, validation, arrays.get("vectors"))
 
 
 def prepare(

@@ -2,36 +2,38 @@
 
 import json
 import platform
+from collections.abc import Iterable
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from torch import nn
 
 from seqloom.layout import packaged_conf
 from seqloom.parameters import TaskParameters
 from seqloom.storage.checkpoint import Checkpoint
 
-_LIBRARIES = ("seqloom", "torch", "numpy", "pandas", "kedro", "safetensors", "sentencepiece")
+_LIBRARIES = ("seqloom", "numpy", "pandas", "kedro", "safetensors")
 
 
 def manifest(
     parameters: TaskParameters,
-    rows: pd.DataFrame,
+    data_digest: str,
     checkpoint: Checkpoint,
-    model: nn.Module,
+    weights: int,
+    libraries: Iterable[str] = ("torch", "sentencepiece"),
 ) -> dict[str, Any]:
+    versions = {name: version(name) for name in (*_LIBRARIES, *libraries)}
     return {
         "name": parameters.name,
         "seed": parameters.seed,
         "parameters": parameters.model_dump(),
-        "data": {"source": _describe(parameters.source), "sha256": digest_rows(rows)},
-        "libraries": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
+        "data": {"source": _describe(parameters.source), "sha256": data_digest},
+        "libraries": {"python": platform.python_version()} | versions,
         **checkpoint.hardware,
         "training": {
-            "weights": sum(w.numel() for w in model.parameters() if w.requires_grad),
+            "weights": weights,
             "steps": checkpoint.step,
             "resumed_from_step": checkpoint.resumed_from_step,
             "seconds": round(checkpoint.seconds, 2),

@@ -9,6 +9,7 @@ from torch.optim import Optimizer
 
 from seqloom.models.architectures import build_model
 from seqloom.models.seq2seq import Seq2Seq, shifted
+from seqloom.models.weights import start_from_vectors
 from seqloom.parameters import Seq2SeqParameters
 from seqloom.storage.arrays import Arrays
 from seqloom.text.batching import pair_batches, without_outliers
@@ -50,6 +51,8 @@ def settle(parameters: Seq2SeqParameters, data: PairData) -> Seq2SeqParameters:
 class Seq2SeqTask:
     def __init__(self, settled: Seq2SeqParameters, codec: Codec, data: PairData) -> None:
         self.model = build_model(settled.model, codec)
+        if data.vectors is not None:
+            start_from_vectors(self.model.embedding, torch.from_numpy(data.vectors))
         self._shape, self._settings, self._data = settled.model, settled.train, data
 
     @cached_property

@@ -10,9 +10,10 @@ from seqloom.inference import classifier_evaluation
 from seqloom.inference.classifier import TextClassifier
 from seqloom.models.language_model import fit_language_models
 from seqloom.models.memory import remember
+from seqloom.models.weights import count_weights
 from seqloom.parameters import ClassificationParameters
 from seqloom.pipelines.checks import require_finished, run_summary
-from seqloom.pipelines.lineage import lineage
+from seqloom.pipelines.lineage import lineage, stage_settings
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
@@ -108,7 +109,8 @@ def calibrate(
     )
     texts, _ = texts_and_labels(rows, TRAIN)
     memory = remember(texts, data.train.labels) if model.remember_texts else {}
-    manifest = provenance.manifest(parameters, rows, checkpoint, task.model)
+    digest = provenance.digest_rows(rows)
+    manifest = provenance.manifest(parameters, digest, checkpoint, count_weights(task.model))
     return TextClassifier(
         parameters.normalise, model, vocabulary, ensemble, memory, manifest
     ).to_bundle()
@@ -135,12 +137,10 @@ def write_report(metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd
 def _settings(parameters: ClassificationParameters, *stages: str) -> dict[str, Any]:
     """The parameters that shape these stages' files; by default, all that precede training."""
     shaping = {"encoder", "ngram_order", "language_models", "language_model_order"}
-    settings = {
-        "source": parameters.model_dump(
-            include={"source", "encoding", "text_column", "label_column"}
-        ),
-        "normalise": parameters.normalise.model_dump(),
-        "split": parameters.split.model_dump(),
-        "model": parameters.model.model_dump(include=shaping),
+    settings: dict[str, Any] = {
+        "source": {"source", "encoding", "text_column", "label_column"},
+        "normalise": {"normalise"},
+        "split": {"split"},
+        "model": {"model": shaping},
     }
-    return {f"{stage} parameters": settings[stage] for stage in stages or settings}
+    return stage_settings(parameters, settings, stages)

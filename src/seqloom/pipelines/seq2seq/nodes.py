@@ -8,10 +8,11 @@ import pandas as pd
 
 from seqloom.inference import translator_evaluation
 from seqloom.inference.translator import Translator
-from seqloom.models.weights import set_weights
+from seqloom.inference.word_vectors import WordVectors
+from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import Seq2SeqParameters
 from seqloom.pipelines.checks import require_finished, run_summary
-from seqloom.pipelines.lineage import lineage
+from seqloom.pipelines.lineage import lineage, stage_settings
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
@@ -50,10 +51,15 @@ def split(clean: pd.DataFrame, parameters: Seq2SeqParameters) -> pd.DataFrame:
     return rows
 
 
-def tokenise(rows: pd.DataFrame, parameters: Seq2SeqParameters) -> tuple[Arrays, Arrays]:
+def tokenise(
+    rows: pd.DataFrame, word_vectors: Bundle | None, parameters: Seq2SeqParameters
+) -> tuple[Arrays, Arrays]:
     note = lineage(rows, **_settings(parameters))
     train, validation = pairs_in(rows, TRAIN), pairs_in(rows, VALIDATION)
     codec, data = prepare(train, validation, parameters.text, parameters.vocabulary)
+    if word_vectors:
+        vectors = WordVectors.from_bundle(word_vectors).find(codec.tokenizer.words()).vectors
+        data = data.starting_from(vectors)
     document, arrays = codec.to_stored()
     return Arrays(document | note, arrays), Arrays(note, data.to_arrays())
 
@@ -84,7 +90,8 @@ def package(
     task = Seq2SeqTask(settled, codec, data)
     require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed))
     set_weights(task.model, checkpoint.best_weights)
-    manifest = provenance.manifest(settled, rows, checkpoint, task.model)
+    digest = provenance.digest_rows(rows)
+    manifest = provenance.manifest(settled, digest, checkpoint, count_weights(task.model))
     manifest["training"] |= {
         "pairs": len(data.train.groups),
         "epoch_tokens": data.train.epoch_tokens,
@@ -118,7 +125,4 @@ def _settings(parameters: Seq2SeqParameters, *stages: str) -> dict[str, Any]:
         "split": {"split"},
         "text": {"text", "vocabulary"},
     }
-    return {
-        f"{stage} parameters": parameters.model_dump(include=settings[stage])
-        for stage in stages or settings
-    }
+    return stage_settings(parameters, settings, stages)

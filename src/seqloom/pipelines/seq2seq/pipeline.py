@@ -18,7 +18,7 @@ def preparing(parameters: str, first_step: str) -> Pipeline:
             Node(nodes.split, ["clean_rows", parameters], "split_rows", name="split"),
             Node(
                 nodes.tokenise,
-                ["split_rows", parameters],
+                ["split_rows", "word_vectors", parameters],
                 ["vocabulary", "features"],
                 name="tokenise",
             ),

@@ -1,0 +1,111 @@
+"""Word vectors against public judgements of similarity, and analogies. All of them are English."""
+
+import math
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from gensim.models import KeyedVectors
+
+from seqloom.inference.word_vectors import WordVectors
+from seqloom.vectors.search import unit
+
+ANALOGY_WORDS = 30_000  # the commonest, for the questions and the answers
+FEWEST_COVERED = 10  # pairs or questions, below which there is no score
+_SIMILARITY_WORDS = 300_000
+_GENSIM_SETS = Path(str(files("gensim"))) / "test" / "test_data"
+_SAMPLES = (
+    "king",
+    "france",
+    "dog",
+    "music",
+    "computer",
+    "three",
+    "walked",
+    "happy",
+    "red",
+    "water",
+)
+_NEIGHBOURS = 6
+_Z = 1.96
+
+
+def evaluate(vectors: WordVectors, rare_words: Path | None) -> dict[str, Any]:
+    keyed = vectors.to_gensim()
+    sets = {
+        "wordsim353": _GENSIM_SETS / "wordsim353.tsv",
+        "rare_words": rare_words,
+        "simlex999": _GENSIM_SETS / "simlex999.txt",
+    }
+    return {
+        "similarity": {name: path and _similarity(keyed, path) for name, path in sets.items()},
+        "analogies": {
+            kind: _analogies(vectors, questions)
+            for kind, questions in _questions(_GENSIM_SETS / "questions-words.txt").items()
+        },
+    }
+
+
+def sample_neighbours(vectors: WordVectors) -> pd.DataFrame:
+    """A few words, each followed by its neighbours, and where they lie in their best plane."""
+    words = [vectors.words[at] for at in vectors.find(_SAMPLES).indexes if at is not None]
+    if len(words) < len(_SAMPLES) // 2:  # not English: take frequent words, but not the top ones
+        last = min(3000, len(vectors.words) // 2)
+        ranks = np.unique(np.linspace(last // 10, last, len(_SAMPLES)).astype(int))
+        words = [vectors.words[rank] for rank in ranks]
+    rows = [
+        (word, neighbour, cosine)
+        for word, ranking in zip(words, vectors.neighbours(words, _NEIGHBOURS), strict=True)
+        for neighbour, cosine in [(word, 1.0), *ranking]
+    ]
+    table = pd.DataFrame(rows, columns=["word", "neighbour", "cosine"])
+    points = unit(vectors.lookup(table["neighbour"]))
+    directions, lengths, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    x, y = (directions * lengths).T[:2]
+    return table.assign(x=x, y=y)
+
+
+def _similarity(keyed: KeyedVectors, path: Path) -> dict[str, Any]:
+    lines = path.read_text("utf-8").upper().splitlines()
+    pairs = [line.split("\t")[:2] for line in lines if line and not line.startswith("#")]
+    known = {word.upper() for word in keyed.index_to_key[:_SIMILARITY_WORDS]}
+    covered = sum(map(known.issuperset, pairs))
+    scores = _coverage(len(pairs), covered) | {"spearman": None, "interval": None}
+    if covered >= FEWEST_COVERED:
+        rho = float(keyed.evaluate_word_pairs(str(path), restrict_vocab=_SIMILARITY_WORDS)[1][0])
+        if math.isfinite(rho):
+            # Fisher's transform, with Fieller's variance for ranks.
+            centre = math.atanh(np.clip(rho, -0.9999, 0.9999))
+            ends = centre + _Z * math.sqrt(1.06 / (covered - 3)) * np.array([-1, 1])
+            scores |= {"spearman": rho, "interval": np.tanh(ends).tolist()}
+    return scores
+
+
+def _analogies(vectors: WordVectors, questions: list[list[str]]) -> dict[str, Any]:
+    """gensim's rule, in batches: its own loop would take as long as the training."""
+    known = {word.casefold(): word for word in reversed(vectors.words[:ANALOGY_WORDS])}
+    asked = [[known[word] for word in words] for words in questions if set(words) <= known.keys()]
+    scores = _coverage(len(questions), len(asked)) | {"accuracy": None}
+    if len(asked) >= FEWEST_COVERED:
+        answers = vectors.analogies([words[:3] for words in asked], top=1, among=ANALOGY_WORDS)
+        right = sum(
+            word.casefold() == words[3].casefold()
+            for words, best in zip(asked, answers, strict=True)
+            for word, _ in best
+        )
+        scores["accuracy"] = right / len(asked)
+    return scores
+
+
+def _questions(path: Path) -> dict[str, list[list[str]]]:
+    kinds: dict[str, list[list[str]]] = {"semantic": [], "syntactic": []}
+    for section in path.read_text("utf-8").casefold().split(": ")[1:]:
+        title, *lines = section.splitlines()
+        kinds["syntactic" if title.startswith("gram") else "semantic"] += map(str.split, lines)
+    return kinds
+
+
+def _coverage(items: int, covered: int) -> dict[str, Any]:
+    return {"items": items, "covered": covered, "coverage": covered / max(items, 1)}

@@ -1,0 +1,1 @@
+"""Word vectors from running text."""

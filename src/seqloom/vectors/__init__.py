@@ -1,0 +1,1 @@
+"""The word-vector trainer. Nothing here imports torch."""
