@@ -1,24 +1,23 @@
 """seqloom's own trainer: the kernels, on all threads."""
 
+import math
 from collections.abc import Callable
 from typing import Any, cast
 
 import numba
 import numpy as np
 
+from seqloom.parameters import VectorModelParameters
 from seqloom.text.ragged import Ids
 from seqloom.threads import in_order
 from seqloom.vectors import kernels
 from seqloom.vectors.engine import Engine, Epoch
 from seqloom.vectors.sampling import keep_chances, noise_table, step_sizes
 
-# Each kind of model takes steps of its own size at one learning rate. These scored best.
-_GAINS = {
-    ("skipgram", True): 0.6,
-    ("skipgram", False): 0.9,
-    ("cbow", True): 1.3,
-    ("cbow", False): 1.5,
-}
+# Each kind of model, with and without subwords, scores best at a step size of its own.
+_GAINS = {"skipgram": {True: 0.6, False: 1.0}, "cbow": {True: 1.3, False: 1.5}}
+# A run on fewer words than this would end undertrained, so a small gain grows up to the limit.
+_LONG_RUN, _SHORT_RUN_EXPONENT, _SHORT_RUN_LIMIT = 16_000_000, 0.4, 1.1
 
 
 class NumbaEngine(Engine):
@@ -28,7 +27,7 @@ class NumbaEngine(Engine):
         self._keep = keep_chances(counts, settings.subsample)
         updates = counts * self._keep
         shape = self.parameters.model
-        gain = np.float32(_GAINS[shape.architecture, shape.subwords])
+        gain = np.float32(_gain(shape, int(counts.sum()) * cast(int, settings.epochs)))
         input_steps = gain * repeats
         if shape.subwords:
             row_updates = np.bincount(shares.indices, np.repeat(updates, np.diff(shares.indptr)))
@@ -69,6 +68,11 @@ class NumbaEngine(Engine):
         batches = zip(epoch.batches, rates, epoch.rng.spawn(len(rates)), strict=True)
         for _ in in_order(train, batches, threads):
             advance(1 / len(rates))
+
+
+def _gain(shape: VectorModelParameters, words: int) -> float:
+    gain = _GAINS[shape.architecture][shape.subwords]
+    return max(gain, min(_SHORT_RUN_LIMIT, gain * math.pow(_LONG_RUN / words, _SHORT_RUN_EXPONENT)))
 
 
 def compiled(architecture: str, model: kernels.Model) -> Callable[..., None]:
