@@ -6,8 +6,10 @@ CORPUS is English text in lower case, such as text8; by default wiki16m.txt.xz i
 """
 
 import os
+import re
 import sys
 import tempfile
+from pathlib import Path
 from statistics import mean
 
 import fasttext
@@ -114,11 +116,26 @@ def queries(folder):
     return rows
 
 
+def sentences(folder):
+    """Pearson's r with people's judgements of all pairs of Lee's 50 news stories, from gensim."""
+    vectors = seqloom.load(folder / "data/06_models/embeddings")
+    texts = Path(datapath("lee.cor")).read_text("latin-1").lower().splitlines()
+    pairs = np.triu_indices(len(texts), 1)
+    judged, keyed = np.loadtxt(datapath("similarities0-1.txt"))[pairs], vectors.to_gensim()
+    means = [keyed.get_mean_vector(re.findall("[a-z]+", t), post_normalize=True) for t in texts]
+    systems = {"seqloom": vectors.sentence_vectors(texts), "gensim's mean": np.array(means)}
+    return [
+        {"sentence vectors": name, "Lee": float(np.corrcoef((rows @ rows.T)[pairs], judged)[0, 1])}
+        for name, rows in systems.items()
+    ]
+
+
 def main(folder):
     corpus, rare_words = folder / "corpus.txt", folder / "data/01_raw/EN-RW-STANFORD.txt"
     write_for_peers(CORPUS, corpus)
     whole, peak = whole_pipeline(folder)
     print_table([{"task": "the whole pipeline", "s": whole, "MB": peak}, *queries(folder)])
+    print_table(sentences(folder))
     small = folder / "small.txt"
     small.write_text("a b " * 100)
 

@@ -10,6 +10,7 @@ from kedro.framework.project import pipelines as registered
 
 from seqloom.commands.errors import plain_errors
 from seqloom.errors import SeqloomError, did_you_mean
+from seqloom.threads import passing_on_ctrl_c
 
 
 @click.group()
@@ -30,7 +31,7 @@ def run(
         raise click.UsageError("Kedro cannot save training's checkpoints with --async.")
     # Passing --pipeline on as --pipelines spares users Kedro's deprecation warning.
     names = [*pipelines, *([pipeline] if pipeline else [])]
-    with plain_errors(), _plain_selection_errors(names):
+    with plain_errors(), passing_on_ctrl_c(), _plain_selection_errors(names):
         context.invoke(kedro_run, pipeline=None, pipelines=names, **options)
 
 

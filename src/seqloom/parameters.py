@@ -21,6 +21,11 @@ def _lower(value: object) -> object:
     return value.lower() if isinstance(value, str) else value
 
 
+def _whole(value: object) -> object:
+    """YAML reads 1e8 as a float."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _known_encoding(name: str) -> str:
     try:
         codecs.lookup(name)
@@ -247,7 +252,7 @@ class VectorTrainParameters(Section):
 
 
 class EmbeddingsParameters(TaskParameters):
-    max_bytes: int | None = Field(ge=1)
+    max_bytes: Annotated[int, Field(ge=1), BeforeValidator(_whole)] | None
     text: RunningTextParameters
     vocabulary: WordListParameters
     model: VectorModelParameters

@@ -13,7 +13,7 @@ from support import FIXTURES, SAMPLE_TEXT, read_json, train_vectors
 
 import seqloom
 from seqloom.errors import SeqloomError
-from seqloom.inference.vectors_evaluation import evaluate
+from seqloom.inference.vectors_evaluation import advice, evaluate
 from seqloom.models.weights import start_from_vectors
 from seqloom.storage.bundle import write_bundle
 
@@ -101,8 +101,19 @@ def test_the_scores_are_gensims(small):
 
 def test_a_word_is_found_however_it_is_typed(small):
     assert {"The", "the"} <= set(small.words)
-    found = small.find(["The", "THE", " paris ", "Dala\u0308lven"]).indexes
+    found = small.find(["The", "THE", " (paris), ", "Dala\u0308lven"]).indexes
     assert [small.words[index] for index in found] == ["The", "the", "Paris", "Dalälven"]
+
+
+def test_one_word_is_not_taken_for_its_letters(vectors):
+    assert vectors.find("dog").indexes == [vectors.words.index("dog")]
+    with pytest.raises(SeqloomError, match="three words"):
+        vectors.analogies(("man", "dog", "cat"))
+
+
+def test_vectors_that_have_learned_little_get_advice(small, tmp_path):
+    brief = train_vectors(SAMPLE_TEXT, tmp_path, train={"epochs": 1, "learning_rate": 0.02})
+    assert [bool(advice(evaluate(model, None))) for model in (small, brief)] == [False, True]
 
 
 def test_a_word_with_no_vector_has_a_reason_and_never_a_made_up_one(small):
@@ -128,6 +139,8 @@ def test_an_embedding_layer_starts_from_the_vectors(vectors):
     rows = layer(torch.arange(3))
     np.testing.assert_array_equal(rows[1].detach(), vectors.lookup("king"))
     assert (rows.requires_grad, rows.any(dim=1).tolist()) == (True, [False, True, True])
+    by_ids = vectors.embedding({"dog": 2, "cat": 0}).weight.detach()
+    np.testing.assert_array_equal(by_ids[[0, 2]], vectors.lookup(["cat", "dog"]))
 
 
 @pytest.mark.parametrize("width", [4, 8, 32])

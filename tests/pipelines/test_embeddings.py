@@ -65,7 +65,7 @@ def test_the_command_exports(vectors_run, vectors, tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="cannot send Ctrl-C")
 def test_after_ctrl_c_the_run_resumes_to_the_same_vectors(project):
     settings = "--params=embeddings.train.epochs=100,embeddings.name="
-    line = [sys.executable, "-m", *RUN, settings + "stopped"]
+    line = [sys.executable, "-m", *RUN, settings + "stopped", "--runner=ThreadRunner"]
     with subprocess.Popen(line, cwd=project, stderr=subprocess.PIPE, text=True) as run:
         checkpoint = project / "data/sample/06_models/stopped/checkpoint.safetensors"
         while not checkpoint.exists():
@@ -100,6 +100,7 @@ def test_a_translator_starts_from_the_vectors(vectors_run, vectors, project):
         project, *run, "--params=" + ",".join(f"translation.{k}={v}" for k, v in settings.items())
     )
     translator = seqloom.load(project / "data/sample/06_models/translation")
+    assert translator.manifest["word_vectors"]["sha256"] == vectors.manifest["sha256"]
     stored = read_arrays(project / "data/sample/06_models/translation/checkpoint.safetensors")
     ids = [translator.codec.tokenizer.encode_one(word)[0] for word in ("red", "green", "dog")]
     red, green, dog = stored.arrays["best_weights.embedding"][ids]

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import random
 import tarfile
 import time
@@ -106,6 +107,7 @@ def test_unclosed_markup_takes_linear_time(clean_xml):
     started = time.process_time()
     for opening in ("[[", "{{", "<ref>", "<!--", "&", "[[a:", "[http://", "\nFile:"):
         assert "end" in clean_xml(page(opening * 100_000 + " end"))
+    assert "end" in clean_xml(page("<ref><math></math>" * 100_000 + " end"))
     assert time.process_time() - started < 30  # quadratic time would be hours
 
 
@@ -120,7 +122,7 @@ def test_unclosed_markup_takes_linear_time(clean_xml):
         ("a", lzma.compress(TEXT.encode())),
         ("a.bz2", bz2.compress(TEXT.encode())),
         ("a.ZIP", zipped(TEXT)),
-        ("a.tar.gz", tarred(TEXT.encode())),
+        ("a.any", tarred(TEXT.encode())),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -140,6 +142,8 @@ def test_a_folder_is_read_in_order_up_to_max_bytes(tmp_path):
     [
         ("a.gz", gzip.compress(TEXT.encode())[:-9], r"Cannot read .*a\.gz"),
         ("a.zip", b"text", r"Cannot read .*a\.zip"),
+        ("a.txt", b"some text " * 30_000 + b"\0" * 9, "a.txt is not plain text"),
+        ("a.JSONL.gz", gzip.compress(b"{}"), "not plain text"),
         ("a.pdf", b"%PDF", "not plain text"),
         ("a.txt", TEXT.encode() * 400 + b"caf\xe9 au lait", "line 16001: this is not utf-8"),
         ("a.txt", "これはにほんごのながいぶんしょうです。\n".encode() * 9, "no spaces between"),
@@ -147,7 +151,7 @@ def test_a_folder_is_read_in_order_up_to_max_bytes(tmp_path):
         ("a.txt", b"too few words", "has 3 words, 3 of them distinct"),
         ("a.txt", b"", "has 0 words"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_corpus_gets_one_clear_error(tmp_path, name, content, message):
     with pytest.raises(SeqloomError, match=message):
@@ -162,6 +166,7 @@ def test_a_bad_corpus_gets_one_clear_error(tmp_path, name, content, message):
             "Don't e-mail me C++ or C# 3.14 new_york",
         ),
         ("Привет,мир! नमस्ते दुनिया। مرحبا، بك", "Привет мир नमस्ते दुनिया مرحبا بك"),
+        ("\u202bצה״ל\u202c الكتـــاب", "צה״ל الكتاب"),
         ("good👍🏽 $5\tcat—dog\u00a0a\0b", "good 👍🏽 $ 5 cat dog a b"),
     ],
 )
@@ -208,3 +213,53 @@ def test_every_word_reaches_the_trainer_once_an_epoch(tmp_path, monkeypatch, one
     starts = np.concatenate(spans.batches(np.random.default_rng(0)))
     read = [vocabulary.words[index] for index in spans.read(np.sort(starts)) if index >= 0]
     assert read == [word for word in words if word in dict(expected)]
+
+
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("[[File:x.jpg|thumb|The caption|200px|alt=no]] [[Left-wing|left]]", "The caption left"),
+        ("{{Box|name=-{zh-hans:甲}-|b={c}}}a -{zh-hans:乙;zh-hant:丙}- {{{1}}}", "a 乙"),
+        ("[[Category:Poets|Poe, Edgar]]", "Poets"),
+        ("<gallery>\nFile:a.jpg\nFile:b.jpg\nFile:c.png|Sea\n</gallery>", "Sea"),
+    ],
+)
+def test_only_what_a_reader_sees_is_kept(markup, words):
+    assert " ".join(wiki.articles(page(markup)).split()) == words
+
+
+def test_segmenting_leaves_other_words_whole():
+    split = WordSplitter("unicode", False, "jieba").split(
+        "价格3.5元，e-mail房间AT&T公司 玛丽·居里 T恤"
+    )
+    assert split.decode().strip() == "价格 3.5 元 e-mail 房间 AT&T 公司 玛丽 居里 T恤"
+
+
+def test_each_part_of_a_mixed_corpus_is_cut_in_its_own_way(tmp_path, monkeypatch):
+    monkeypatch.setattr(running_text, "_BLOCK", 1000)
+    english, japanese = "hello world\n" * 2000, "これはにほんごのながいぶんしょうです\n" * 99
+    text, how = cleaned(saved(tmp_path, english + japanese + english + "房间很干净。" * 999))
+    counts = Counter(text.split())
+    assert (counts["hello"], counts["干净"], how["segmenter"]) == (4000, 999, "jieba")
+
+
+def test_enwik9s_filter_never_reaches_another_file(tmp_path):
+    saved(tmp_path, mirrored("enwik9_head.xml.gz").read_bytes(), "a")
+    saved(tmp_path, "Привет мир", "b")
+    with pytest.raises(SeqloomError, match="both enwik9 and other text"):
+        cleaned(tmp_path)
+
+
+def test_a_little_chinese_in_much_english_is_segmented(tmp_path):
+    text, _ = cleaned(saved(tmp_path, "it’s a line\n" * 70_000 + "房间很干净。\n" * 400))
+    assert text.count("房间 很 干净\n") == 400
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges")
+def test_a_linked_folder_is_read_once(tmp_path):
+    for name in ("source", "other"):
+        (tmp_path / name).mkdir()
+        saved(tmp_path / name, name)
+    (tmp_path / "source/link").symlink_to(tmp_path / "other")
+    (tmp_path / "other/back").symlink_to(tmp_path / "source")
+    assert cleaned(tmp_path / "source")[0] == "source\nother\n"

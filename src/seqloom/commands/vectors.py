@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _LINES_AT_ONCE = 1024
 _top = click.option(
-    "--top", default=10, show_default=True, type=click.IntRange(1, 10_000), help="Words to give."
+    "--top", default=10, show_default=True, type=click.IntRange(min=1), help="Words to give."
 )
 
 
@@ -76,7 +76,7 @@ def similarity(texts: tuple[str, ...], **options: Any) -> None:
 )
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def export(model: str, env: str | None, format: str, file: Path) -> None:
-    """Write the vectors to FILE for other tools, compressed if it ends in .gz, .bz2 or .xz."""
+    """Write the vectors to FILE for other tools, compressed if it ends in .gz or the like."""
     with plain_errors():
         _load(model, env).export(file, format)
 
@@ -111,6 +111,14 @@ def _answer(
     with plain_errors():
         loaded = _load(model, env)
         for block in text_blocks(texts, encoding):
+            if texts and question in ("lookup", "neighbours", "analogy"):
+                _note_unseen(loaded, " ".join(texts).split())
             for start in range(0, len(block), _LINES_AT_ONCE):
                 lines = block[start : start + _LINES_AT_ONCE]
                 click.echo(render(answer(loaded, lines, **options)), nl=False)
+
+
+def _note_unseen(loaded: "WordVectors", words: list[str]) -> None:
+    for word, index, reason in zip(words, *loaded.find(words)[1:], strict=True):
+        if index is None and not reason:
+            click.echo(f"{word!r} is not in the vocabulary: its n-grams stand for it.", err=True)

@@ -29,6 +29,7 @@ _SAMPLES = (
     "water",
 )
 _NEIGHBOURS = 6
+_UNDERTRAINED_COSINE = 0.8
 _Z = 1.96
 
 
@@ -39,13 +40,24 @@ def evaluate(vectors: WordVectors, rare_words: Path | None) -> dict[str, Any]:
         "rare_words": rare_words,
         "simlex999": _GENSIM_SETS / "simlex999.txt",
     }
+    mean = unit(vectors.matrix[:ANALOGY_WORDS]).mean(axis=0)
     return {
+        "mean_cosine": float(mean @ mean),
         "similarity": {name: path and _similarity(keyed, path) for name, path in sets.items()},
         "analogies": {
             kind: _analogies(vectors, questions)
             for kind, questions in _questions(_GENSIM_SETS / "questions-words.txt").items()
         },
     }
+
+
+def advice(scores: dict[str, Any]) -> str:
+    if scores["mean_cosine"] < _UNDERTRAINED_COSINE:
+        return ""
+    return (
+        f"The vectors all point nearly one way (mean cosine {scores['mean_cosine']:.2f}), so they "
+        "have learned little. Train for more epochs, or on more text."
+    )
 
 
 def sample_neighbours(vectors: WordVectors) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -56,9 +56,11 @@ class WordVectors:
         """Whether it is in the vocabulary. With subwords, most other words have a vector too."""
         return self.find([word]).indexes[0] is not None
 
-    def find(self, words: Iterable[str]) -> Found:
+    def find(self, words: str | Iterable[str]) -> Found:
         """Like `lookup`, but a word with no vector gets a reason and no error."""
-        spelled = [self._table.splitter.spelling(w).strip() for c in chunks(words) for w in c]
+        spelled = [
+            self._table.splitter.spelling(w).strip() for c in chunks(_listed(words)) for w in c
+        ]
         indexes = [self._index_of(word) for word in spelled]
         vectors = self.matrix[[index or 0 for index in indexes]]
         others = [at for at, index in enumerate(indexes) if index is None]
@@ -96,7 +98,9 @@ class WordVectors:
         self, questions: Sequence[Sequence[str]], top: int = 10, among: int | None = None
     ) -> list[Ranking]:
         """`analogy` for each three words. Answers come from the commonest `among` words."""
-        found = self._required([word for a, b, c in questions for word in (a, b, c)])
+        if any(isinstance(words, str) or len(words) != 3 for words in questions):
+            raise SeqloomError("Each question must be a list or tuple of three words.")
+        found = self._required([word for words in questions for word in words])
         a, b, c = unit(found.vectors).reshape(-1, 3, self.dimensions).swapaxes(0, 1)
         same = [
             [] if at is None else self._cases[self.words[at].casefold()] for at in found.indexes
@@ -123,11 +127,17 @@ class WordVectors:
         return cosines if cosines.ndim else float(cosines)
 
     def embedding(
-        self, words: Sequence[str], freeze: bool = False, padding_idx: int | None = None
+        self,
+        words: Sequence[str] | Mapping[str, int],
+        freeze: bool = False,
+        padding_idx: int | None = None,
     ) -> nn.Embedding:
-        """A layer with a row for each word. One with no vector starts at random, on their scale."""
+        """A layer for a list of words or a dict of their ids. Those with no vector are random."""
         import torch
 
+        if isinstance(words, Mapping):
+            by_id = {index: word for word, index in words.items()}
+            words = [by_id.get(index, "") for index in range(max(by_id, default=-1) + 1)]
         vectors = torch.from_numpy(self.find(words).vectors)
         known = vectors.any(dim=1)
         spread = float(vectors[known].std()) if known.any() else 1.0
@@ -160,7 +170,10 @@ class WordVectors:
     def _index_of(self, word: str) -> int | None:
         if word in self._indexes:
             return self._indexes[word]
-        return self._cases.get(word.casefold(), [None])[0]
+        if cases := self._cases.get(word.casefold()):
+            return cases[0]
+        trimmed = self._table.splitter.trimmed(word)
+        return None if trimmed == word else self._index_of(trimmed)
 
     def _refusal(self, word: str) -> str:
         if len(word.split()) != 1:

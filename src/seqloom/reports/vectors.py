@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from seqloom.inference.vectors_evaluation import ANALOGY_WORDS, FEWEST_COVERED
+from seqloom.inference.vectors_evaluation import ANALOGY_WORDS, FEWEST_COVERED, advice
 from seqloom.reports import plots
 from seqloom.reports.page import Section, render_page
 from seqloom.reports.sections import origin
@@ -36,7 +36,7 @@ def vectors_report(metrics: dict[str, Any], neighbours: pd.DataFrame) -> str:
         ),
         Section(
             "Neighbours",
-            "The nearest words by cosine.",
+            f"The nearest words by cosine. {advice(metrics)}",
             [
                 [
                     {"word": word, "neighbours": _listed(group.iloc[1:])}

@@ -1,5 +1,6 @@
 """Words in text that is written without spaces."""
 
+import math
 import warnings
 from functools import cache
 from typing import Any
@@ -8,35 +9,44 @@ import regex
 
 from seqloom.text.lexicon import UNSPACED
 
-# Chinese, with the ASCII words in it (T恤). jieba takes quadratic time on an endless run.
-_RUN = regex.compile(r"(?:\p{Han}|(?<![\p{Latin}0-9])[A-Za-z0-9]++(?!\p{Latin})){1,1000}")
+# Chinese, with the plain ASCII words in it (T恤). jieba takes quadratic time on an endless run.
+_IN_WORD = r"[\p{Latin}0-9'.&_#@+-]"
+_RUN = regex.compile(rf"(?:\p{{Han}}|(?<!{_IN_WORD})[A-Za-z0-9]++(?!{_IN_WORD})){{1,1000}}")
 _UNSPACED_RUN = regex.compile(rf"{UNSPACED}+")
 _HAN = regex.compile(r"\p{Han}")
-_SAMPLES, _SAMPLE_LENGTH = 64, 1024
-_LEAST_SHARE = 0.02  # of a text, below which these scripts are only quoted in it
-# Mean characters between spaces or punctuation, above which they cannot be words.
-_LONGEST_CHINESE_WORDS, _LONGEST_OTHER_WORDS = 2.6, 8
+_SAMPLES, _SAMPLE_LENGTH = 128, 128
+_NO_ASCII = b" " * 128 + bytes(range(128, 256))
+# Below both this share and this many characters, a script is only quoted in a text. Above the last,
+# the mean characters between spaces or punctuation cannot be single words.
+_THRESHOLDS = {"chinese": (0.02, 1000, 2.6), "other": (0.3, math.inf, 8)}
 
 
-def spacing(text: str) -> str | None:
-    """ "spaced", "chinese" or "other" for a text in scripts that need no spaces, and else None."""
-    stride = max(_SAMPLE_LENGTH, len(text) // _SAMPLES)
-    sample = " ".join(text[at : at + _SAMPLE_LENGTH] for at in range(0, len(text), stride))
-    runs = _UNSPACED_RUN.findall(sample)
-    characters = "".join(runs)
-    if len(characters) <= _LEAST_SHARE * len(sample):
+def unspaced_script(text: str) -> str | None:
+    """Whether the text lacks spaces between words: "chinese", "other" or None."""
+    if text.isascii():
         return None
-    is_chinese = len(_HAN.findall(characters)) > 0.8 * len(characters)
-    longest = _LONGEST_CHINESE_WORDS if is_chinese else _LONGEST_OTHER_WORDS
-    if len(characters) / len(runs) <= longest:
-        return "spaced"
-    return "chinese" if is_chinese else "other"
+    others = b" ".join(text.encode(errors="replace").translate(_NO_ASCII).split()).decode()
+    stride = max(_SAMPLE_LENGTH, len(others) // _SAMPLES)
+    pieces = [others[at : at + _SAMPLE_LENGTH] for at in range(0, len(others), stride)]
+    runs = _UNSPACED_RUN.findall(" ".join(pieces))
+    characters = "".join(runs)
+    script = "chinese" if len(_HAN.findall(characters)) > 0.8 * len(characters) else "other"
+    share, enough, longest = _THRESHOLDS[script]
+    in_all = len(characters) * stride / _SAMPLE_LENGTH
+    is_used = in_all > min(share * len(text), enough)
+    return script if is_used and len(characters) > longest * len(runs) else None
 
 
 def space_out(text: str) -> str:
     """Put spaces around jieba's words. Other scripts stay as they are."""
     cut = _tokenizer().cut
-    return _RUN.sub(lambda run: run[0] if run[0].isascii() else f" {' '.join(cut(run[0]))} ", text)
+
+    def spaced(run: regex.Match[str]) -> str:
+        return run[0] if run[0].isascii() else f" {' '.join(cut(run[0]))} "
+
+    return "\n".join(
+        [line if line.isascii() else _RUN.sub(spaced, line) for line in text.split("\n")]
+    )
 
 
 @cache

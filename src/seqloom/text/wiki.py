@@ -15,7 +15,7 @@ from seqloom.errors import SeqloomError
 
 MAX_PAGE_LENGTH = 1 << 27
 _ENWIK9_START = 4096, "652ed0541c8b9e2d8194c2a1cd20a3ea516efaa542082535c0ef57267e1ca49e"
-_DUMP_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<mediawiki\b")
+_DUMP_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(mediawiki\b|page>\s*<title>)")
 _NOT_ARTICLE = re.compile(rb"<redirect\b|<ns>(?!0<)")
 _ESCAPES = (("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"))
 _MAX_NESTING = 12
@@ -41,18 +41,26 @@ _PICTURE = r"\.(?i:jpe?g|png|svg|gif|tiff?|ogg|ogv|webm) *"
 _TAG_RULES = (
     (r"(?s)<!--.*?-->", ""),
     (r"<[A-Za-z][^<>]*/>", " "),
-    ("(?is)" + "|".join(rf"<{tag}(?:\s[^<>]*)?>.*?</{tag}\s*>" for tag in _UNREAD_TAGS), " "),
+    # One rule each: together, every match could first scan to the end for an unclosed other.
+    *((rf"(?is)<{tag}(?:\s[^<>]*)?>.*?</{tag}\s*>", " ") for tag in _UNREAD_TAGS),
+    (r"</?(?:sub|sup|[bius])>", ""),  # these can lie inside a word
     (r"</?[A-Za-z][^<>\n]*>", " "),
 )
-_INNERMOST_BRACES = r"\{\{[^{}]*\}\}|\{\|[^{}]*\|\}|\{\{\{[^{}]*\}\}\}"  # templates and tables
+_BRACE_RULES = (  # each pass takes the innermost
+    (r"-\{(?:[A-Z]\|)?(?: *zh[a-z-]* *:)?([^{};]*)[^{}]*\}-", r"\1"),  # Chinese variants: the first
+    (r"\{\{[^{}]*\}\}|\{[^{}]*\}", ""),  # templates and tables
+)
+_OPTION = r"(?:thumb|left|right|center|upright|frame(?:less)?|border|[\dx]+px|[a-z]+=[^\[\]|]*)"
 _LINK_RULES = (
     (r"\[(?:https?:|ftp:)?//[^\] \n]*", " "),
     (r"https?://[!-Z^-z]*", " "),
     (r"\[\[(?:[a-z]{2,3}(?:-[a-z]+)*|simple):[^\[\]|]*\]\]", ""),  # in other languages
     (rf"\[\[[^\[\]|]*{_PICTURE}(?:\|(?:[a-z]*|[\dx]+px|[a-z]+=[^\[\]|]*))*\]\]", ""),  # no caption
-    (r"\[\[[^\[\]|: ]+:([^\[\]| ][^\[\]|]*)(?:\|[^\[\]|]?)?\]\]", r"\1"),  # a category
+    (rf"(\[\[[^\[\]|]*{_PICTURE}\|[^\[\]]*?)(?:\|{_OPTION})+\]\]", r"\1]]"),  # after a caption
+    (r"\[\[(?i:category):([^\[\]|]*)[^\[\]]*\]\]", r"\1"),
+    (r"\[\[[^\[\]|: ]+:([^\[\]| ][^\[\]|]*)(?:\|[^\[\]|]?)?\]\]", r"\1"),  # in any language
     (r"\[\[[^\[\]]*\|", ""),  # all before a link's text or a caption
-    (rf"\n[^\n|:]+:[^\n|]+{_PICTURE}(?:\||\n)", "\n"),  # a picture in a gallery
+    (rf"(?m)^[^\n|: ]+:[^\n|]+{_PICTURE}(?:\||$)", ""),  # a picture in a gallery
     (r"''+", ""),
     (r"__[A-Z]+__", ""),
     (r"\n[*#:;]+", "\n"),
@@ -102,7 +110,7 @@ def articles(xml: str) -> str:
     )
     texts = _rewritten(_unescaped(texts, [("&quot;", '"'), *reversed(_ESCAPES)]), _TAG_RULES)
     for _ in range(_MAX_NESTING):
-        texts, before = _rewritten(texts, [(_INNERMOST_BRACES, "")]), texts
+        texts, before = _rewritten(texts, _BRACE_RULES), texts
         if texts.nbytes == before.nbytes:
             break
     lines = b"\n".join([*_rewritten(texts, _LINK_RULES).to_pylist(), b""])

@@ -16,8 +16,11 @@ from seqloom.text.normalise import composed
 MAX_WORD_LENGTH = 100
 
 _UNSEEN, _LETTER, _SYMBOL, _JOINER, _PUNCTUATION, _SPACE, _LINE_END = range(7)
-# The soft hyphen, direction marks, the word joiner and the byte order mark.
-_DROPPED = dict.fromkeys("\u00ad\u200e\u200f\u2060\ufeff", "")
+# The soft hyphen, direction marks, word joiner, byte order mark, tatweel and emoji selector.
+_DROPPED = dict.fromkeys(
+    "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u2060\ufeff\u0640\ufe0f",
+    "",
+)
 _ALIKE = {"’": "'", "‐": "-", "‑": "-"}
 _ASCII = bytes(range(128))
 _MAY_COMPOSE = regex.compile(r"[\P{NFC_Quick_Check=Yes}\p{M}]")
@@ -40,6 +43,11 @@ class WordSplitter:
             )
         return text.lower() if self.lowercase else text
 
+    def trimmed(self, word: str) -> str:
+        """Without the punctuation at its ends, as the corpus would have it."""
+        marks = "".join([mark for mark in set(word) if _kind(mark) in (_JOINER, _PUNCTUATION)])
+        return word if self.words == "whitespace" else word.strip(marks)
+
     def _plain(self, line: str) -> str:
         # Most lines need nothing, which their few other characters show more quickly.
         others = line.encode("utf-8", "replace").translate(None, _ASCII).decode()
@@ -58,9 +66,11 @@ class WordSplitter:
                 spaced = spaced.replace(b"%d" % digit, b" %s " % name)
         else:
             text = self.spelling(text)
+            if self.segmenter == "jieba" and not text.isascii():
+                text = space_out(text)
             if not text.isascii() or text.encode().translate(None, _PLAIN):
                 text = _separated(text, at_punctuation=self.words == "unicode")
-            spaced = (space_out(text) if self.segmenter == "jieba" else text).encode()
+            spaced = text.encode()
         return _squeezed(spaced)
 
 
@@ -104,10 +114,10 @@ def _kind(character: str) -> int:
         return _LINE_END
     if category[0] == "Z" or category == "Cc" or character == "\u200b":
         return _SPACE
-    if character in "'-.·&\u200d":  # don't, e-mail, 3.14, col·legi, AT&T
+    if character in "'-.·&׳״\u200d":  # don't, e-mail, 3.14, col·legi, AT&T
         return _JOINER
     if character in "_#@+":  # new_york, C#, @name, C++
         return _LETTER
-    if category in ("So", "Sc") or character in "\ufe0f🏻🏼🏽🏾🏿":
+    if category in ("So", "Sc") or character in "🏻🏼🏽🏾🏿":
         return _SYMBOL
     return _PUNCTUATION if category[0] in "PS" else _LETTER

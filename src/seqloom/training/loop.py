@@ -19,6 +19,7 @@ from seqloom.parameters import LoopParameters
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.text.ragged import Ids
+from seqloom.threads import stop_if_interrupted
 from seqloom.training import state
 from seqloom.training.hardware import Hardware, choose_hardware
 
@@ -130,6 +131,7 @@ class _Run:
         return self.task.batches(rng)[position:]
 
     def update(self, rows: Ids) -> None:
+        stop_if_interrupted()
         with self.hardware.autocast():
             figures = self.task.measure(rows, self.step / self.total_steps)
         self.model.zero_grad()

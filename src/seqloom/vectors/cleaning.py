@@ -4,8 +4,9 @@ import hashlib
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import regex
 
@@ -13,13 +14,21 @@ from seqloom.errors import SeqloomError
 from seqloom.parameters import RunningTextParameters
 from seqloom.storage.spool import Write
 from seqloom.text import wiki
-from seqloom.text.chinese import spacing
+from seqloom.text.chinese import unspaced_script
 from seqloom.text.words import WordSplitter
 from seqloom.threads import in_order
 
 logger = logging.getLogger(__name__)
 
+_ENOUGH_TO_JUDGE = 1 << 24  # bytes
 _LAST_SPACE, _LAST_PAUSE = regex.compile(r"(?r)\s"), regex.compile(r"(?r)\p{P}")
+
+
+class _Block(NamedTuple):
+    name: str
+    text: str
+    is_dump: bool
+    splitter: WordSplitter
 
 
 def clean(
@@ -29,60 +38,59 @@ def clean(
     threads: int,
 ) -> dict[str, Any]:
     """Write the words. Gives their hash and size, and how the text was split."""
-    chooser, digest, size = _Chooser(settings), hashlib.sha256(), 0
-    for block in in_order(_clean_block, chooser.blocks(documents), threads):
-        write(block)
-        digest.update(block)
-        size += len(block)
-    return {"text": asdict(chooser.splitter), "sha256": digest.hexdigest(), "bytes": size}
-
-
-def _clean_block(job: tuple[str, bool, WordSplitter]) -> bytes:
-    text, is_dump, splitter = job
-    if is_dump:
-        text = wiki.fil9_articles(text) if splitter.words == "fil9" else wiki.articles(text)
-    return splitter.split(text)
-
-
-class _Chooser:
-    """Settles what is `auto` in the settings, from the first text that shows it."""
-
-    def __init__(self, settings: RunningTextParameters) -> None:
-        self._words_open, self._segmenter_open = (
-            settings.words == "auto",
-            settings.segmenter == "auto",
+    digest, size, unspaced_size, used = hashlib.sha256(), 0, 0, None
+    clean_block = partial(_clean_block, may_segment=settings.segmenter == "auto")
+    for block, words, unspaced in in_order(clean_block, _blocks(documents, settings), threads):
+        write(words)
+        digest.update(words)
+        size, unspaced_size = size + len(words), unspaced_size + len(words) * unspaced
+        if 2 * unspaced_size > size > _ENOUGH_TO_JUDGE:
+            break
+        if used is None or used.segmenter == "none":
+            used = block.splitter
+    if used is None:
+        raise SeqloomError("The source has no files of text.")
+    if 2 * unspaced_size > size:
+        raise SeqloomError(
+            f"{block.name} has no spaces between its words, and only Chinese can be segmented "
+            "here. Put spaces in first, or set text.segmenter to none to take it as it is."
         )
-        self.splitter = WordSplitter(
-            "unicode" if settings.words == "auto" else settings.words,
-            settings.lowercase or settings.words == "fil9",
-            "none" if settings.segmenter == "auto" else settings.segmenter,
-        )
+    if unspaced_size:
+        share = 100 * unspaced_size / size
+        logger.warning("%.0f%% of the text has no spaces between words, and is not Chinese.", share)
+    logger.info("  words: %s, segmenter: %s", used.words, used.segmenter)
+    return {"text": asdict(used), "sha256": digest.hexdigest(), "bytes": size}
 
-    def blocks(
-        self, documents: Iterable[tuple[str, Iterator[str]]]
-    ) -> Iterator[tuple[str, bool, WordSplitter]]:
-        for name, blocks in documents:
-            start = next(blocks)
-            if self._words_open and wiki.is_enwik9(start):
-                logger.info("  This is enwik9: it is cleaned to fil9.")
-                self.splitter = WordSplitter("fil9", True, "none")
-            self._words_open, is_dump = False, wiki.is_dump(start)
-            texts = chain([start], blocks)
-            for text in wiki.whole_pages(texts, name) if is_dump else _whole_words(texts):
-                if self._segmenter_open and self.splitter.words != "fil9" and not text.isascii():
-                    self._choose_segmenter(text, name)
-                yield text, is_dump, self.splitter
 
-    def _choose_segmenter(self, text: str, name: str) -> None:
-        found = spacing(text)
-        if found == "other":
+def _blocks(
+    documents: Iterable[tuple[str, Iterator[str]]], settings: RunningTextParameters
+) -> Iterator[_Block]:
+    first = None
+    for name, blocks in documents:
+        start, words = next(blocks), settings.words
+        if words == "auto":
+            words = "fil9" if wiki.is_enwik9(start) else "unicode"
+        if words != (first := first or words):
             raise SeqloomError(
-                f"{name} has no spaces between its words, and only Chinese can be segmented here. "
-                "Put spaces in first, or set text.segmenter to none to take it as it is."
+                f"{name}: the source has both enwik9 and other text. Set text.words to unicode, "
+                "or to fil9 to keep only a-z in all of it."
             )
-        if found == "chinese":
-            logger.info("  %s has Chinese without spaces: it is segmented with jieba.", name)
-            self.splitter, self._segmenter_open = replace(self.splitter, segmenter="jieba"), False
+        segmenter: Literal["jieba", "none"] = "jieba" if settings.segmenter == "jieba" else "none"
+        splitter = WordSplitter(words, settings.lowercase or words == "fil9", segmenter)
+        is_dump, texts = wiki.is_dump(start), chain([start], blocks)
+        for text in wiki.whole_pages(texts, name) if is_dump else _whole_words(texts):
+            yield _Block(name, text, is_dump, splitter)
+
+
+def _clean_block(block: _Block, may_segment: bool) -> tuple[_Block, bytes, bool]:
+    """The block with the splitter that it took, its words, and whether they still lack spaces."""
+    text, is_fil9 = block.text, block.splitter.words == "fil9"
+    if block.is_dump:
+        text = wiki.fil9_articles(text) if is_fil9 else wiki.articles(text)
+    script = unspaced_script(text) if may_segment and not is_fil9 else None
+    if script == "chinese":
+        block = block._replace(splitter=replace(block.splitter, segmenter="jieba"))
+    return block, block.splitter.split(text), script == "other"
 
 
 def _whole_words(blocks: Iterator[str]) -> Iterator[str]:

@@ -21,11 +21,11 @@ def keyed_vectors(table: VectorTable) -> KeyedVectors:
 
 
 def export(table: VectorTable, training: dict[str, Any], path: Path, format: str) -> None:
-    target = path.expanduser().resolve()
-    if target.exists() and not target.is_file():
+    target = path.expanduser()
+    if str(path) == "-" or (target.exists() and not target.is_file()):
         raise SeqloomError(f"{path} is not a regular file.")
     # The draft's name ends as the target's does, which tells gensim whether to compress it.
-    with replacing(target) as draft:
+    with replacing(target.resolve()) as draft:
         if format == "fasttext":
             with utils.open(str(draft), "wb") as file:
                 save_facebook_model(_fasttext(table, training), file)

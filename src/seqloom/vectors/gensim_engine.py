@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from gensim.models import FastText, Word2Vec
 
+from seqloom.threads import is_interrupted, stop_if_interrupted
 from seqloom.vectors.engine import Engine, Epoch
 from seqloom.vectors.vocabulary import LINE_END
 
@@ -52,11 +53,14 @@ class GensimEngine(Engine):
             start_alpha=epoch.rates[0],
             end_alpha=max(epoch.rates[1], 1e-9),  # it takes 0 for "not given"
         )
+        stop_if_interrupted()
         for table, theirs, ours in tables:
             self.inputs[ours] = table[theirs]
 
     def _sentences(self, epoch: Epoch, advance: Callable[[float], None]) -> Iterator[list[str]]:
         for starts in epoch.batches:
+            if is_interrupted():
+                return  # gensim would wait for ever if this raised
             indexes = self.spans.read(starts)
             ends = np.cumsum(indexes >= 0)[indexes == LINE_END].tolist()
             words = self._words[indexes[indexes >= 0]].tolist()

@@ -4,6 +4,7 @@ Only one row is kept in a variable at a time, and the others wait in scratch mem
 not fit in AVX2's registers. Indexes are unsigned where that spares a test for negative ones.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,16 @@ _NEGATIVES_AHEAD, _WORDS_AHEAD = 48, 7  # how early rows are fetched
 # No reference counting: its atomic operations on shared arrays would stall the threads.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": True, "_nrt": False}
 _INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
-_kernel, _inlined = njit(cache=True, **_OPTIONS), njit(**_INLINE, **_OPTIONS)
+_inlined = njit(**_INLINE, **_OPTIONS)
+# numba's cache watches only this file. A test compares this, so that a change there shows here.
+ROWS_SHA256 = "88e8c0524ddf375f"
+
+
+def _kernel(function: Callable[..., Any]) -> Any:
+    try:
+        return njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # no folder can be written, as in some containers
+        return njit(**_OPTIONS)(function)
 
 
 class Model(NamedTuple):
@@ -37,12 +47,16 @@ class Model(NamedTuple):
     input_steps: Floats  # [entries]: multiplies the learning rate
     output_steps: Floats  # [words]
     noise: Ints  # [a power of two]: negatives, in the order of their use
+    copies: Floats  # [frequent words, dimensions]: see copies.py
+    settled: Floats  # the same when each last settled with its rows
+    copy_steps: Floats  # [frequent words]: how far a gradient would move the word through its rows
 
 
 class Windows(NamedTuple):
     words: Ints  # [places]
     first: Ints  # [places]: the context is from first to before last, less the place itself
     last: Ints
+    settles: Ints  # [places]: 1 if the word's rows are updated here; always, if it has no copy
 
 
 class Scratch(NamedTuple):
@@ -63,16 +77,20 @@ class Scratch(NamedTuple):
 
 
 @_kernel
-def draw_windows(words: Ints, keep: Floats, chances: Floats, window: int, out: Windows) -> int:
+def draw_windows(
+    words: Ints, keep: Floats, settle: Floats, chances: Floats, window: int, out: Windows
+) -> int:
     """Subsample, then give each word a reach within its line. Returns the number of places.
 
-    `words` ends with LINE_END, and `chances` has two uniform numbers for each.
+    `words` ends with LINE_END, and `chances` has two uniform numbers for each. `keep` and `settle`
+    are each word's probabilities.
     """
     places = line_start = 0
     for index in range(len(words)):
         word = words[index]
         if word >= 0:
             out.words[places] = word
+            out.settles[places] = chances[index] < keep[word] * settle[word]
             places += chances[index] < keep[word]
         elif word == LINE_END:
             for place in range(line_start, places):
@@ -107,11 +125,11 @@ def skipgram(
             count = int(np.ceil(contexts * negatives / NEGATIVE_WEIGHT - 1e-6))
             at = noise_start + drawn // NEGATIVE_REUSE
             drawn += count
-            store(hidden, _compose(model, words[place], zero))
+            store(hidden, _vector(model, words[place], zero))
             weight = contexts * negatives / count
-            noise, coming = (at, count, weight, fetched), _ahead(words, place, 1)
+            noise, coming = (at, count, weight, fetched), _coming(model, windows, place, zero)
             fetched = _predict(model, scratch, contexts, noise, rate, coming, zero)
-            _spread(model, words[place], load(gradient, zero))
+            _update(model, words[place], windows.settles[place], gradient, zero)
 
 
 @_kernel
@@ -136,7 +154,7 @@ def cbow(
     at = fetched = noise_start
     for entering in range(len(words) + 2 * reach):
         if entering < len(words):
-            vector = _compose(model, words[entering], zero)
+            vector = _vector(model, words[entering], zero)
             store(_address(scratch.recent, entering & mask), vector)
             store(_address(scratch.entered, entering & mask), vector)
             prefetch(_address(model.outputs, words[entering]), zero)
@@ -149,7 +167,7 @@ def cbow(
                 mean = plus(mean, share, load(_address(scratch.recent, slot), zero))
             store(hidden, mean)
             scratch.targets[0] = words[place]
-            noise, coming = (at, negatives, 1.0, fetched), _ahead(words, entering, 1)
+            noise, coming = (at, negatives, 1.0, fetched), _coming(model, windows, entering, zero)
             fetched = _predict(model, scratch, 1, noise, rate, coming, zero)
             at += negatives
             change = load(gradient, zero)
@@ -158,7 +176,7 @@ def cbow(
         if leaving >= 0:
             total = _address(scratch.recent, leaving & mask)
             add_to(total, -1.0, load(_address(scratch.entered, leaving & mask), zero))
-            _spread(model, words[leaving], load(total, zero))
+            _update(model, words[leaving], windows.settles[leaving], total, zero)
 
 
 @_inlined
@@ -168,13 +186,13 @@ def _predict(
     positives: int,
     noise: tuple[int, int, float, int],
     rate: float,
-    coming: int,
+    coming: tuple[uint64, uint64],
     zero: Any,
 ) -> int:
     """One step on the targets' output rows, which leaves the hidden row's gradient in scratch.
 
     `noise` is the negatives' place, count and weight, and how far they have been prefetched, which
-    is returned. The `coming` word's rows are fetched between the arithmetic, to hide the wait.
+    is returned. The `coming` entries' rows are fetched between the arithmetic, to hide the wait.
     """
     at, count, weight, fetched = noise
     targets, errors, mask = scratch.targets, scratch.errors, len(model.noise) - 1
@@ -191,7 +209,7 @@ def _predict(
         chance = _sigmoid(errors[index])
         is_positive = np.int32(index) < np.int32(positives)
         errors[index] = pull * (float32(1) - chance) if is_positive else push * chance
-    entry, end = uint64(model.starts[coming]), uint64(model.starts[coming + 1])
+    entry, end = coming
     row = zero
     for index in range(positives + count):
         entry = _fetch_entry(model, entry, end, zero)  # after the sum, it makes LLVM spill
@@ -205,6 +223,43 @@ def _predict(
     while entry < end:
         entry = _fetch_entry(model, entry, end, zero)
     return fetched
+
+
+@_inlined
+def _vector(model: Model, word: int, zero: Any) -> Any:
+    if word < len(model.copies):
+        return load(_address(model.copies, word), zero)
+    return _compose(model, word, zero)
+
+
+@_inlined
+def _update(model: Model, word: int, settles: int, gradient: int, zero: Any) -> None:
+    """`gradient` is the address of a scratch row."""
+    has_copy = word < len(model.copies)
+    copy, settled = _address(model.copies, word), _address(model.settled, word)
+    if has_copy:
+        step = model.copy_steps[uint64(word)]
+        add_to(copy, step, load(gradient, zero))
+        if not settles:
+            return
+        store(gradient, plus(zero, float32(1) / step, load(copy, zero)))
+        add_to(gradient, float32(-1) / step, load(settled, zero))
+    _spread(model, word, load(gradient, zero))
+    if has_copy:
+        vector = _compose(model, word, zero)
+        store(copy, vector)
+        store(settled, vector)
+
+
+@_inlined
+def _coming(model: Model, windows: Windows, place: int, zero: Any) -> tuple[uint64, uint64]:
+    """The entries that the next place will need. Its copy, if it has one, is fetched now."""
+    word = _ahead(windows.words, place, 1)
+    if word < len(model.copies):
+        prefetch(_address(model.copies, word), zero)
+    start = model.starts[uint64(word)]
+    end = model.starts[uint64(word + 1)] if _ahead(windows.settles, place, 1) else start
+    return uint64(start), uint64(end)
 
 
 @_inlined

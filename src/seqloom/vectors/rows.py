@@ -3,8 +3,6 @@
 A loop over a row's floats would load and store a running sum at every step. Here the length is
 part of the type, so a kernel is compiled once for each number of dimensions. Rows in memory are
 given by their addresses, and nothing checks them.
-
-numba's cache watches only a kernel's own file: touch kernels.py after changing this one.
 """
 
 from typing import Any

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from seqloom.text.ragged import Ids
 
 _NOISE_FOR_EACH_WORD, _LEAST_NOISE = 32, 1 << 18
-_STEP_EXPONENT, _STEP_RANGE = -0.2, (0.1, 4)
+_STEP_RANGE = (0.1, 4)
 
 
 def keep_chances(counts: Ids, subsample: float | None) -> NDArray[np.float32]:
@@ -25,12 +25,12 @@ def noise_table(counts: Ids, exponent: float, rng: np.random.Generator) -> NDArr
     return rng.permutation(np.repeat(np.arange(len(counts), dtype=np.int32), copies))
 
 
-def step_sizes(updates: NDArray[Any]) -> NDArray[np.float32]:
+def step_sizes(updates: NDArray[Any], exponent: float) -> NDArray[np.float32]:
     """1 for a row that is updated as often as the typical word's, and more for a rarer one.
 
     At one rate for all, frequent rows jitter while rare ones have barely moved. Adagrad mends that
     by a sum of gradients for each row; here the counts are known beforehand.
     """
     logarithms = np.log(updates)
-    steps = np.exp(_STEP_EXPONENT * (logarithms - np.average(logarithms, weights=updates)))
+    steps = np.exp(exponent * (logarithms - np.average(logarithms, weights=updates)))
     return np.asarray(np.clip(steps, *_STEP_RANGE), np.float32)

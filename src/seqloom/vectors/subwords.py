@@ -12,7 +12,8 @@ _FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 def ngram_buckets(words: Sequence[str], shape: VectorModelParameters) -> tuple[Ids, Ids]:
     """For every n-gram of every "<word>": the word's index, and the bucket."""
-    text = np.frombuffer("".join([f"<{word}>" for word in words]).encode(), np.int8)
+    marked = "".join([f"<{word}>" for word in words])
+    text = np.frombuffer(marked.encode(errors="replace"), np.int8)
     starts = np.flatnonzero(text >= -64)  # [characters]: continuation bytes are below that
     sizes = np.diff(starts, append=len(text))
     lengths = np.array([len(word) + 2 for word in words], np.int64)

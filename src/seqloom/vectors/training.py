@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 import numpy as np
-from tqdm import tqdm
 
 from seqloom.errors import SeqloomError
 from seqloom.parameters import EmbeddingsParameters, VectorModelParameters
@@ -16,6 +15,7 @@ from seqloom.text.ragged import Ids
 from seqloom.text.words import WordSplitter
 from seqloom.vectors.composition import Composition
 from seqloom.vectors.engine import Engine, Epoch
+from seqloom.vectors.progress import Progress
 from seqloom.vectors.sampling import keep_chances
 from seqloom.vectors.spans import Spans
 from seqloom.vectors.table import VectorTable
@@ -27,7 +27,6 @@ MAX_WEIGHTS = 1 << 33
 # What parameters that are left null become: see `settle`.
 _WORDS_TO_TRAIN_ON, _EPOCHS = 20_000_000, (5, 50)
 _SUBSAMPLES, _LEAST_KEPT = (1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 0.0), 0.4
-_LOG_SECONDS = 30
 
 
 def settle(parameters: EmbeddingsParameters, counts: Ids) -> EmbeddingsParameters:
@@ -66,6 +65,7 @@ def train(
     epochs, mark = cast(int, settled.train.epochs), fingerprint(settled, corpus_digest)
     composition = Composition.of(spans.vocabulary.words, settled.model)
     if previous and previous.fingerprint == mark and not previous.finished:
+        _require_fitting(previous.weights, composition, settled.model.dimensions)
         weights, history = previous.weights, list(previous.history)
         logger.info("Resuming after epoch %d of %d", len(history), epochs)
     else:
@@ -74,7 +74,7 @@ def train(
     engine.prepare()
     resumed, words = len(history), int(spans.vocabulary.counts.sum())
     logger.info("Training with %s, threads: %d", settled.train.engine, threads)
-    with _Progress(words, resumed, epochs) as progress:
+    with Progress(words, resumed, epochs) as progress:
         for epoch in range(resumed, epochs):
             started, rng = time.monotonic(), np.random.default_rng([settled.seed, 2, epoch])
             first, last = (settled.train.learning_rate * (1 - (epoch + n) / epochs) for n in (0, 1))
@@ -154,46 +154,19 @@ def _first_weights(composition: Composition, settled: EmbeddingsParameters) -> N
         )
     inputs = np.random.default_rng([settled.seed, 0]).random((rows, dimensions), np.float32)
     inputs -= 0.5
-    inputs *= 2 / dimensions
+    inputs *= 2 / dimensions**0.5  # wider than word2vec's start, which is slow to get going
     return {"inputs": inputs, "outputs": np.zeros((words, dimensions), np.float32)}
+
+
+def _require_fitting(weights: NamedArrays, composition: Composition, dimensions: int) -> None:
+    """The kernels check no index."""
+    sizes = zip(("outputs", "inputs"), composition.shares.shape, strict=True)
+    expected = {name: ((size, dimensions), np.dtype(np.float32)) for name, size in sizes}
+    if {name: (matrix.shape, matrix.dtype) for name, matrix in weights.items()} != expected:
+        raise SeqloomError("The checkpoint's weights do not fit the vocabulary. Delete it.")
 
 
 def _require_bounded(weights: NamedArrays, epoch: int) -> None:
     # Healthy weights stay below 100. The comparison also fails for NaN.
     if not all(-1e4 < matrix.min() <= matrix.max() < 1e4 for matrix in weights.values()):
         raise SeqloomError(f"Training diverged in epoch {epoch}. Lower train.learning_rate.")
-
-
-class _Progress:
-    """Words a second and the time left: a bar on a terminal, and else a line now and then."""
-
-    def __init__(self, words: int, resumed: int, epochs: int) -> None:
-        self._words, self._resumed, self._epochs = words, resumed, epochs
-        self._done = 0.0  # epochs, in this run
-        self._started = self._logged = time.monotonic()
-        self._bar = tqdm(
-            total=words * epochs,
-            initial=words * resumed,
-            unit=" words",
-            unit_scale=True,
-            disable=None,
-        )
-
-    def __enter__(self) -> "_Progress":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._bar.close()
-
-    def advance(self, share: float) -> None:
-        before, self._done = self._done, round(self._done + share, 12)
-        self._bar.update(int(self._done * self._words) - int(before * self._words))
-        now, position = time.monotonic(), self._resumed + self._done
-        ends_epoch = abs(position - round(position)) < 1e-6
-        due = now - self._logged >= (1 if ends_epoch else _LOG_SECONDS)
-        if self._bar.disable and (due or position > self._epochs - 1e-6):
-            pace = max(now - self._started, 1e-9) / self._done
-            left = tqdm.format_interval(max(0, self._epochs - position) * pace)
-            speed = f"{self._words / pace:,.0f}"
-            logger.info("  epoch %.1f/%d, %s words/s, %s left", position, self._epochs, speed, left)
-            self._logged = now

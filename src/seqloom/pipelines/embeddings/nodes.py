@@ -28,6 +28,8 @@ from seqloom.vectors.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
 
+_PREPARING_THREADS = 4  # more would hold blocks in memory while they wait for Python's lock
+
 
 def note_source(source: Path, parameters: EmbeddingsParameters) -> dict[str, Any]:
     """Loading the source fetches and checks it. This stores where it lies."""
@@ -39,7 +41,9 @@ def clean(raw: dict[str, Any], parameters: EmbeddingsParameters) -> Producer:
 
     def produce(write: Write) -> Arrays:
         documents = read_documents(Path(raw["path"]), parameters.encoding, parameters.max_bytes)
-        facts = cleaning.clean(documents, parameters.text, write, _threads(parameters))
+        facts = cleaning.clean(
+            documents, parameters.text, write, _threads(parameters, _PREPARING_THREADS)
+        )
         return Arrays(facts | lineage(Arrays(note, {}), corpus=facts["sha256"]), {})
 
     return produce
@@ -49,7 +53,9 @@ def number_words(corpus: Spool, parameters: EmbeddingsParameters) -> Producer:
     note = lineage(corpus.summary, **_settings(parameters, "source", "text"))
     return lambda write: Arrays(
         corpus.summary.document | note,
-        vocabulary.number_words(corpus.word_blocks(), write, _threads(parameters)),
+        vocabulary.number_words(
+            corpus.word_blocks(), write, _threads(parameters, _PREPARING_THREADS)
+        ),
     )
 
 
@@ -100,6 +106,8 @@ def evaluate(bundle: Bundle, rare_words: Path | None) -> tuple[dict[str, Any], p
 
     vectors = WordVectors.from_bundle(bundle)
     scores = vectors_evaluation.evaluate(vectors, rare_words)
+    if advice := vectors_evaluation.advice(scores):
+        logger.warning("%s", advice)
     described = {"corpus": bundle.manifest["corpus"], "architecture": bundle.model["model"]}
     metrics = model_summary(bundle) | described | scores
     return metrics, vectors_evaluation.sample_neighbours(vectors)
@@ -111,8 +119,8 @@ def write_report(metrics: dict[str, Any], neighbours: pd.DataFrame) -> str:
     return vectors_report(metrics, neighbours)
 
 
-def _threads(parameters: EmbeddingsParameters) -> int:
-    return parameters.train.threads or int(pa.cpu_count())
+def _threads(parameters: EmbeddingsParameters, most: int = 1024) -> int:
+    return min(parameters.train.threads or int(pa.cpu_count()), most)
 
 
 def _settings(parameters: EmbeddingsParameters, *stages: str) -> dict[str, Any]:

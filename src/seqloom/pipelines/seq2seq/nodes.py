@@ -60,6 +60,8 @@ def tokenise(
     if word_vectors:
         vectors = WordVectors.from_bundle(word_vectors).find(codec.tokenizer.words()).vectors
         data = data.starting_from(vectors)
+        origin = {key: word_vectors.manifest[key] for key in ("name", "version", "sha256")}
+        note |= {"word_vectors": origin}
     document, arrays = codec.to_stored()
     return Arrays(document | note, arrays), Arrays(note, data.to_arrays())
 
@@ -92,6 +94,8 @@ def package(
     set_weights(task.model, checkpoint.best_weights)
     digest = provenance.digest_rows(rows)
     manifest = provenance.manifest(settled, digest, checkpoint, count_weights(task.model))
+    if origin := features.document.get("word_vectors"):
+        manifest["word_vectors"] = origin
     manifest["training"] |= {
         "pairs": len(data.train.groups),
         "epoch_tokens": data.train.epoch_tokens,
