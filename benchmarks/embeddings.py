@@ -9,6 +9,7 @@ import os
 import re
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 from statistics import mean
 
@@ -84,7 +85,10 @@ def train_seqloom(corpus, architecture, subwords, seed):
         "train": {"epochs": EPOCHS, "threads": THREADS, "subsample": 1e-4},
     }
     layers = {"base_env": "base", "default_run_env": "local"}
-    config = ProjectConfig(corpus.parent / "conf", runtime_params={"embeddings": changes}, **layers)
+    with warnings.catch_warnings(action="ignore"):  # omegaconf's, about Kedro's calls
+        config = ProjectConfig(
+            corpus.parent / "conf", runtime_params={"embeddings": changes}, **layers
+        )
     parameters = validate_parameters(config["parameters"]).embeddings
     text, ids = corpus.with_name("words.txt"), corpus.with_name("ids.int32")
     write_spool(text, nodes.clean(nodes.note_source(corpus, parameters), parameters))

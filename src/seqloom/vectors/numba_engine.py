@@ -15,10 +15,13 @@ from seqloom.vectors.copies import Copies
 from seqloom.vectors.engine import Engine, Epoch
 from seqloom.vectors.sampling import keep_chances, noise_table, step_sizes
 
-# These scored best: for each kind of model, with and without subwords, a factor on the rate,
+# These scored best: for each architecture, with and without subwords, a factor on the rate,
 _GAINS = {"skipgram": {True: 0.55, False: 1.0}, "cbow": {True: 1.3, False: 1.5}}
-# and the exponent of `step_sizes`.
-_STEP_EXPONENTS = {True: -0.3, False: -0.1}
+# and the exponents of `step_sizes` for the input and the output rows.
+_STEP_EXPONENTS = {
+    "skipgram": {True: (-0.3, -0.3), False: (0.05, -0.15)},
+    "cbow": {True: (-0.3, -0.3), False: (-0.1, -0.1)},
+}
 # A run on fewer words than this would end undertrained, so a small gain grows, up to this rate.
 _LONG_RUN, _SHORT_RUN_EXPONENT, _SHORT_RUN_RATE = 16_000_000, 0.4, 0.055
 
@@ -31,9 +34,10 @@ class NumbaEngine(Engine):
         updates = counts * self._keep
         row_updates = np.bincount(shares.indices, np.repeat(updates, np.diff(shares.indptr)))
         gain = np.float32(_gain(self.parameters, int(counts.sum())))
+        exponents = _STEP_EXPONENTS[shape.architecture][shape.subwords]
         row_steps, output_steps = (
-            gain * step_sizes(each, _STEP_EXPONENTS[shape.subwords])
-            for each in (row_updates, updates)
+            gain * step_sizes(each, exponent)
+            for each, exponent in zip((row_updates, updates), exponents, strict=True)
         )
         input_steps = self.composition.repeats * row_steps[shares.indices]
         self._copies = Copies(
