@@ -11,6 +11,10 @@ demo: .venv/installed
 	$(BIN)/seqloom translate --env=sample "Hello, Zbigniew! Where is the church?"
 	$(BIN)/seqloom run --pipeline=embeddings --env=sample
 	$(BIN)/seqloom vectors analogy --env=sample --top=3 man king woman France Paris Italy
+	$(BIN)/seqloom run --pipelines=reviews,entities --env=sample
+	$(BIN)/seqloom segment --pos 房间很干净，早餐也不错
+	$(BIN)/seqloom classify --env=sample --model=reviews 房间很干净，早餐也不错
+	$(BIN)/seqloom entities --env=sample 有人说鲁迅曾在北京大学任教。
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -19,7 +23,7 @@ test: .venv/installed-dev
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 benchmark: benchmark-names benchmark-dates benchmark-translation benchmark-embeddings \
-	benchmark-embeddings_scale
+	benchmark-embeddings_scale benchmark-segment benchmark-reviews benchmark-entities
 
 benchmark-%: .venv/installed-benchmarks
 	$(BIN)/python benchmarks/$*.py $(ARGS)

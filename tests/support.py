@@ -23,6 +23,8 @@ ROOT = Path(__file__).parents[1]
 SAMPLE = ROOT / "conf/sample/inputs/names"
 SAMPLE_PAIRS = ROOT / "conf/sample/inputs/eng-fra.tsv"
 SAMPLE_TEXT = ROOT / "conf/sample/inputs/sentences.txt"
+SAMPLE_REVIEWS = ROOT / "conf/sample/inputs/reviews.csv"
+SAMPLE_ENTITIES = ROOT / "conf/sample/inputs/entities.txt"
 FIXTURES = ROOT / "tests/fixtures"
 
 

@@ -5,10 +5,10 @@ from support import ROOT
 
 PACKAGE = ROOT / "src/seqloom"
 LAYERS = [
-    {"errors", "layout", "parameters", "threads"},
-    {"models", "text", "storage", "metrics"},
+    {"compiling", "errors", "layout", "parameters", "threads"},
+    {"models", "text", "segmenting", "storage", "metrics"},
     {"training", "decoding", "vectors"},
-    {"datasets", "inference", "reports"},
+    {"datasets", "features", "inference", "reports"},
     {"pipelines", "commands", "cli", "settings", "pipeline_registry", "__init__", "__main__"},
 ]
 MAY_IMPORT_KEDRO = {"pipelines", "datasets", "commands", "cli", "pipeline_registry"}

@@ -50,6 +50,7 @@ Score = Literal["none", "location", "additive", "general", "dot", "scaled_dot"]
 Weighting = Literal["soft", "argmax", "sample"]
 Search = Literal["greedy", "beam", "exhaustive"]
 MAX_BEAM, MAX_BUDGET = 10_000, 100_000
+FilePath = Annotated[str, Field(min_length=1)]
 NgramOrder = Annotated[int, Field(ge=1, le=12)]
 
 
@@ -63,6 +64,7 @@ Checked = TypeVar("Checked", bound=Section)
 class NormaliseParameters(Section):
     lowercase: bool
     max_length: int = Field(ge=1, le=10_000)
+    simplify: bool = False
 
 
 class SplitParameters(Section):
@@ -90,6 +92,10 @@ class ClassifierParameters(Section):
     language_model_order: NgramOrder
     remember_texts: bool
     prior_strength: Ratio
+    embedding_dropout: Share = 0
+    word_ngram_order: int = Field(0, ge=0, le=12)
+    ngram_weights: Annotated[Literal["counts", "evidence"], AnyCase] = "counts"
+    balance_labels: bool = False
 
 
 class LoopParameters(Section):
@@ -110,7 +116,7 @@ class TrainParameters(LoopParameters):
 
 class TaskParameters(Section):
     name: Annotated[str, AfterValidator(_folder_name)]
-    source: Annotated[str, Field(min_length=1)] | None
+    source: FilePath | None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None
     seed: int = Field(ge=0, lt=2**63)
 
@@ -118,6 +124,8 @@ class TaskParameters(Section):
 class ClassificationParameters(TaskParameters):
     text_column: str | None
     label_column: str | None
+    userdict: FilePath | None = None
+    length_coverage: float = Field(1, gt=0, le=1)
     normalise: NormaliseParameters
     split: SplitParameters
     model: ClassifierParameters
@@ -259,11 +267,43 @@ class EmbeddingsParameters(TaskParameters):
     train: VectorTrainParameters
 
 
+class TaggerSplitParameters(SplitParameters):
+    validation_beside_test: int = Field(ge=1, le=99)
+
+
+class TaggerModelParameters(Section):
+    cell: Annotated[Cell, AnyCase]
+    layers: Depth
+    hidden_size: Width
+    embedding_size: Width
+    dropout: Share
+
+
+class TaggerTrainParameters(LoopParameters):
+    epochs: int | None = Field(ge=1)  # type: ignore[assignment]  # settled before the loop runs
+    batch_characters: int = Field(ge=1)
+
+
+class TaggerParameters(TaskParameters):
+    userdict: FilePath | None
+    split: TaggerSplitParameters
+    model: TaggerModelParameters
+    train: TaggerTrainParameters
+
+
 class ProjectParameters(Section):
     names: ClassificationParameters
     translation: Seq2SeqParameters
     dates: Seq2SeqParameters
     embeddings: EmbeddingsParameters
+    reviews: ClassificationParameters
+    entities: TaggerParameters
+
+    @model_validator(mode="after")
+    def _names_are_not_analysed(self) -> Self:
+        if self.names.userdict or self.names.length_coverage < 1:
+            raise ValueError("userdict and length_coverage are for reviews, and not for names")
+        return self
 
 
 def validate_parameters(raw: dict[str, Any]) -> ProjectParameters:

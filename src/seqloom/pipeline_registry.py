@@ -14,6 +14,9 @@ _PIPELINES = {
     "dates": ("dates", "create_pipeline"),
     "dates_attention": ("dates", "create_attention_pipeline"),
     "embeddings": ("embeddings", "create_pipeline"),
+    "reviews": ("reviews", "create_pipeline"),
+    "reviews_analysis": ("analysis", "create_pipeline"),
+    "entities": ("entities", "create_pipeline"),
 }
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import parameters, sample_names
 
 from seqloom.errors import SeqloomError
-from seqloom.text.corpus import clean_rows, split_rows, texts_and_labels
+from seqloom.text.corpus import assign_parts, clean_rows, require_learnable, texts_and_labels
 from seqloom.text.split import bucket
 
 DEFAULTS = parameters()
@@ -49,10 +49,10 @@ def test_a_label_typed_in_another_case_is_the_same_label():
 def test_no_text_is_in_two_parts_and_row_order_does_not_matter():
     pairs = sample_names()
     pairs += [(name.upper().replace("'", "ʼ"), "Other") for name, _ in pairs]
-    rows = split_rows(clean(pairs)[0], DEFAULTS.split)
+    rows = assign_parts(clean(pairs)[0], DEFAULTS.split)
     assert rows.groupby("normalised")["part"].nunique().max() == 1
     assert (rows["part"] == "train").mean() == pytest.approx(0.8, abs=0.04)
-    assert rows.equals(split_rows(clean(pairs[::-1])[0], DEFAULTS.split))
+    assert rows.equals(assign_parts(clean(pairs[::-1])[0], DEFAULTS.split))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_no_text_is_in_two_parts_and_row_order_does_not_matter():
 )
 def test_data_that_cannot_give_a_meaningful_score_is_refused(pairs, message):
     with pytest.raises(SeqloomError, match=message):
-        split_rows(clean(pairs)[0], DEFAULTS.split)
+        require_learnable(assign_parts(clean(pairs)[0], DEFAULTS.split))
 
 
 def test_only_training_gains_unaccented_spellings():

@@ -65,7 +65,7 @@ def classify(
         from seqloom.commands.streaming import print_answers
         from seqloom.inference.classifier import TextClassifier
         from seqloom.storage.lines import open_file, read_lines
-        from seqloom.storage.tables import TEXT_COLUMNS, read_table
+        from seqloom.storage.tables import NAME_COLUMNS, PROSE_COLUMNS, read_table
 
         classifier = TextClassifier.from_bundle(bundle)
 
@@ -86,7 +86,8 @@ def classify(
         top = min(top, len(classifier.labels))
         name = "standard input" if table == "-" else table
         with standard_input() if table == "-" else open_file(Path(table)) as file:
-            wanted = [column] if column else TEXT_COLUMNS
+            usual = PROSE_COLUMNS if classifier.reads_prose else NAME_COLUMNS
+            wanted = [column] if column else usual
             read = read_table(read_lines(file, name, encoding), name, {"--column": wanted})
             if not as_json:
                 click.echo(answers.as_csv_header(read.header, top), nl=False)

@@ -3,14 +3,16 @@
 import click
 
 from seqloom.commands.classify import classify
+from seqloom.commands.entities import entities
 from seqloom.commands.init import init
 from seqloom.commands.run import run
+from seqloom.commands.segment import segment
 from seqloom.commands.translate import translate
 from seqloom.commands.vectors import vectors
 
 
 @click.group(
-    commands=[init, run, classify, translate, vectors],
+    commands=[init, run, classify, translate, vectors, segment, entities],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="seqloom")

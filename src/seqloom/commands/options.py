@@ -23,14 +23,17 @@ def choosing_model(default: str) -> Callable[[Command], Command]:
     )
 
 
-def answering(default_model: str, texts: str = "[TEXT]...") -> Callable[[Command], Command]:
-    """TEXT, --model, --env, --encoding and --json."""
+def reading_texts(texts: str = "[TEXT]...") -> Callable[[Command], Command]:
+    """TEXT, --encoding and --json."""
     return _together(
         click.argument("texts", metavar=texts, nargs=-1),
-        choosing_model(default_model),
         click.option("--encoding", help="Of the input. By default it is detected."),
         click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line."),
     )
+
+
+def answering(default_model: str, texts: str = "[TEXT]...") -> Callable[[Command], Command]:
+    return _together(choosing_model(default_model), reading_texts(texts))
 
 
 def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -46,7 +49,9 @@ def standard_input() -> io.BufferedIOBase:
     return cast(io.BufferedIOBase, sys.stdin and sys.stdin.buffer)
 
 
-def text_blocks(texts: tuple[str, ...], encoding: str | None) -> Iterable[list[str]]:
+def text_blocks(
+    texts: tuple[str, ...], encoding: str | None, chinese: bool = False
+) -> Iterable[list[str]]:
     """The arguments or, with none, the lines of standard input as they arrive."""
     for number, text in enumerate(texts, start=1):
         if re.search(r"[\ud800-\udfff]", text):
@@ -54,6 +59,7 @@ def text_blocks(texts: tuple[str, ...], encoding: str | None) -> Iterable[list[s
     if texts:
         return [list(texts)]
 
-    from seqloom.storage.lines import read_line_blocks
+    from seqloom.storage.lines import CHINESE_ENCODINGS, ENCODINGS, read_line_blocks
 
-    return read_line_blocks(standard_input(), "standard input", encoding)
+    likely = CHINESE_ENCODINGS if chinese else ENCODINGS
+    return read_line_blocks(standard_input(), "standard input", encoding, likely)

@@ -16,6 +16,9 @@ from seqloom.datasets.source import (
     LabelledSourceDataset,
     PairsSourceDataset,
     ScoringSetDataset,
+    TaggedSourceDataset,
+    TextsSourceDataset,
+    UserDictionaryDataset,
 )
 
 __all__ = [
@@ -33,4 +36,7 @@ __all__ = [
     "ScoringSetDataset",
     "SpoolDataset",
     "TableDataset",
+    "TaggedSourceDataset",
+    "TextsSourceDataset",
+    "UserDictionaryDataset",
 ]

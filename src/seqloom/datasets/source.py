@@ -13,10 +13,13 @@ from kedro_datasets._typing import JSONPreview
 
 from seqloom.datasets.files import FileDataset, Loaded
 from seqloom.errors import SeqloomError
+from seqloom.segmenting.tags import Entry
+from seqloom.segmenting.user_dictionary import read_dictionary
 from seqloom.storage.download import Remote, RemoteFile, RemoteZip, fetch
 from seqloom.storage.frames import as_frame
-from seqloom.storage.labelled import ReadOptions, read_labelled
+from seqloom.storage.labelled import ReadOptions, read_labelled, read_texts
 from seqloom.storage.pairs import PairOptions, read_pairs
+from seqloom.storage.tagged import read_tagged
 from seqloom.text.dates import date_pairs
 
 logger = logging.getLogger(__name__)
@@ -64,6 +67,29 @@ class _SourceDataset(FileDataset[None, Loaded]):
 class LabelledSourceDataset(_SourceDataset[pd.DataFrame]):
     def _read(self) -> pd.DataFrame:
         return read_labelled(self._path, ReadOptions(**self._options))
+
+
+class TextsSourceDataset(_SourceDataset[pd.DataFrame]):
+    """Texts that may have no labels."""
+
+    def _read(self) -> pd.DataFrame:
+        return read_texts(self._path, ReadOptions(**self._options))
+
+
+class TaggedSourceDataset(_SourceDataset[pd.DataFrame]):
+    def _read(self) -> pd.DataFrame:
+        return read_tagged(self._path, **self._options)
+
+
+class UserDictionaryDataset(_SourceDataset[list[Entry]]):
+    """Empty if `filepath` is None."""
+
+    def __init__(self, filepath: str | None, metadata: dict[str, Any] | None = None) -> None:
+        super().__init__(filepath or "no dictionary", metadata=metadata)
+        self._is_given = bool(filepath)
+
+    def _read(self) -> list[Entry]:
+        return read_dictionary(self._path) if self._is_given else []
 
 
 class PairsSourceDataset(_SourceDataset[pd.DataFrame]):

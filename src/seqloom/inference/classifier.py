@@ -54,6 +54,10 @@ class TextClassifier:
     def labels(self) -> list[str]:
         return list(self.vocabulary.labels)
 
+    @property
+    def reads_prose(self) -> bool:
+        return self.vocabulary.length is not None
+
     @overload
     def classify(  # type: ignore[overload-overlap]
         self, texts: str, top: int = 3, priors: Priors | None = None

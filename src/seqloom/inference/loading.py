@@ -12,6 +12,7 @@ from seqloom.storage.bundle import Bundle, find_bundle, read_bundle
 
 if TYPE_CHECKING:
     from seqloom.inference.classifier import TextClassifier
+    from seqloom.inference.tagger import EntityTagger
     from seqloom.inference.translator import Translator
     from seqloom.inference.word_vectors import WordVectors
 
@@ -20,6 +21,7 @@ _KINDS = {
     "classifier": ("a classifier", "classify", "names"),
     "translator": ("a translator", "translate", "translation"),
     "vectors": ("a set of word vectors", "vectors", "embeddings"),
+    "tagger": ("an entity tagger", "entities", "entities"),
 }
 
 
@@ -30,7 +32,7 @@ def load_bundle(model: str | PathLike[str], env: str | None, kind: str | None = 
 
 def bundle_in(folder: Path, model: str | PathLike[str], kind: str | None) -> Bundle:
     pipeline = _KINDS[kind][2] if kind else "PIPELINE"
-    if model in ("names", "translation", "dates", "embeddings"):
+    if model in ("names", "translation", "dates", "embeddings", "reviews", "entities"):
         pipeline = str(model)
     bundle = read_bundle(find_bundle(model, folder, pipeline))
     found = bundle.manifest.get("kind")
@@ -44,7 +46,11 @@ def bundle_in(folder: Path, model: str | PathLike[str], kind: str | None) -> Bun
     return bundle
 
 
-def as_model(bundle: Bundle) -> TextClassifier | Translator | WordVectors:
+def as_model(bundle: Bundle) -> TextClassifier | Translator | WordVectors | EntityTagger:
+    if bundle.manifest["kind"] == "tagger":
+        from seqloom.inference.tagger import EntityTagger
+
+        return EntityTagger.from_bundle(bundle)
     if bundle.manifest["kind"] == "vectors":
         from seqloom.inference.word_vectors import WordVectors
 

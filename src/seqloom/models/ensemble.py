@@ -22,7 +22,7 @@ class Ensemble(nn.Module):
         super().__init__()
         labels = len(vocabulary.labels)
         self.network = ClassifierNetwork(model, vocabulary)
-        self.prior_strength = model.prior_strength
+        self.prior_strength = 0 if model.balance_labels else model.prior_strength
         self.views = vocabulary.language_model_views
         self.language_models = nn.Module()
         for view in self.views:

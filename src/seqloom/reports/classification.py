@@ -6,9 +6,9 @@ import pandas as pd
 
 from seqloom.reports import plots
 from seqloom.reports.page import Section, render_page
-from seqloom.reports.sections import dropped_section, origin, score_table
+from seqloom.reports.sections import dropped_section, origin, score_table, shortened
 
-_SHOWN_ROWS = 25
+_SHOWN_ROWS, _SHOWN_LENGTH = 25, 200
 _SHOWN_LABELS = 30
 _LABEL_HEADINGS = {"training_rows": "training rows", "rows": "test rows", "f1": "F1"}
 _SCORES = {"accuracy": ("accuracy", 3), "macro_f1": ("macro-F1", 3), "top3": ("top 3", 3)}
@@ -23,12 +23,14 @@ def classifier_report(
         "majority baseline, test": metrics["majority_baseline"],
         "this model, validation": metrics["validation"],
     }
+    # With three labels or fewer, any model has the right one in its top 3.
+    columns = {k: v for k, v in _SCORES.items() if k != "top3" or len(metrics["labels"]) > 3}
     sections = [
         Section(
             "Scores",
             "95% confidence intervals are in brackets. The baseline always answers with the "
             "commonest training labels. Tune on validation; test is for reporting.",
-            [score_table(scores, _SCORES)],
+            [score_table(scores, columns)],
         ),
         Section(
             "Each label",
@@ -59,6 +61,10 @@ def classifier_report(
         _mistakes_section(predictions),
         dropped_section(metrics["rows"], dropped),
     ]
+    if "corpus" in metrics:
+        from seqloom.reports.corpus import corpus_sections  # names does not wait for wordcloud
+
+        sections[1:1] = corpus_sections(metrics["corpus"])
     return render_page(f"seqloom: {metrics['model']}", origin(metrics), sections)
 
 
@@ -100,13 +106,8 @@ def _confusion_section(confusion: dict[str, Any]) -> Section:
     if not shown.all():
         note += f" These are the {_SHOWN_LABELS} commonest labels; metrics.json has them all."
     counts = counts.loc[shown, [*shown, counts.iloc[:, -1].any()]]
-    counts = counts.rename(index=_shortened, columns=_shortened)
+    counts = counts.rename(index=shortened, columns=shortened)
     return Section("Confusion matrix", note, picture=plots.confusion_matrix(counts))
-
-
-def _shortened(label: str) -> str:
-    printable = "".join(character if character.isprintable() else " " for character in label)
-    return printable if len(printable) <= 20 else printable[:19] + "…"
 
 
 def _mistakes_section(predictions: pd.DataFrame) -> Section:
@@ -115,7 +116,7 @@ def _mistakes_section(predictions: pd.DataFrame) -> Section:
     listed = set(zip(test["text"], test["label"], strict=True))
     rows = [
         {
-            "text": row["text"],
+            "text": shortened(row["text"], _SHOWN_LENGTH),
             "label": row["label"],
             "predicted": row["first"],
             "probability": row["probability"],

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader
 
+from seqloom.reports.fonts import font_rule
+
 Table = Sequence[Mapping[str, object]]
+Passage = Sequence[tuple[str, str]]  # pieces of a text, each with its mark or ""
 
 
 @dataclass(frozen=True)
@@ -14,13 +17,17 @@ class Section:
     note: str
     tables: Sequence[Table] = ()
     picture: str = ""  # a data: address
+    passages: Sequence[Passage] = ()
 
 
 def render_page(title: str, subtitle: str, sections: Sequence[Section]) -> str:
     environment = Environment(loader=PackageLoader("seqloom.reports", ""), autoescape=True)
     environment.filters["cell"] = _cell
     template = environment.get_template("page.html")
-    return template.render(title=title, subtitle=subtitle, sections=sections)
+    marks = sorted({mark for each in sections for text in each.passages for _, mark in text})
+    hues = {mark: 137 * index % 360 for index, mark in enumerate(marks)}
+    page = template.render(title=title, subtitle=subtitle, sections=sections, hues=hues)
+    return page.replace("</style>", f"{font_rule(page)}</style>", 1)
 
 
 def _cell(value: object) -> str:

@@ -1,19 +1,16 @@
 """Plots, each returned as a data: address of an SVG picture."""
 
-import base64
-import io
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import matplotlib
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.optimize import linear_sum_assignment
+
+from seqloom.reports.canvas import picture
 
 _MAX_TOKENS = 24
 History = Sequence[Mapping[str, float]]
@@ -49,7 +46,7 @@ def curves(histories: Mapping[str, History]) -> str:
             axes.set(ylabel=name)
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
-    return _picture(draw, (9, 3.6), panels=len(names))
+    return picture(draw, (9, 3.6), panels=len(names))
 
 
 def confusion_matrix(counts: pd.DataFrame) -> str:
@@ -69,7 +66,7 @@ def confusion_matrix(counts: pd.DataFrame) -> str:
         axes.grid(False)
 
     side = min(9.0, 2.5 + 0.28 * len(counts))
-    return _picture(draw, (side + 0.5, side))
+    return picture(draw, (side + 0.5, side))
 
 
 def reliability(bins: Sequence[Mapping[str, float]]) -> str:
@@ -79,7 +76,7 @@ def reliability(bins: Sequence[Mapping[str, float]]) -> str:
         sns.scatterplot(points, x="confidence", y="accuracy", size="rows", sizes=(20, 300), ax=axes)
         axes.set(xlabel="probability of the best label", ylabel="share that was right")
 
-    return _picture(draw, (5.2, 4.2))
+    return picture(draw, (5.2, 4.2))
 
 
 def attention_maps(alignments: Mapping[str, Mapping[str, Any]]) -> str:
@@ -102,7 +99,7 @@ def attention_maps(alignments: Mapping[str, Mapping[str, Any]]) -> str:
             axes.set_axis_off()
 
     tallest = min(_MAX_TOKENS, max(len(found["target"]) for found in alignments.values()))
-    return _picture(draw, (3.2 * columns, rows * (1.2 + 0.15 * tallest)), columns, rows)
+    return picture(draw, (3.2 * columns, rows * (1.2 + 0.15 * tallest)), columns, rows)
 
 
 def word_map(points: pd.DataFrame) -> str:
@@ -134,19 +131,4 @@ def word_map(points: pd.DataFrame) -> str:
             )
         axes.set(xticks=[], yticks=[], xlim=(-0.08, 1.08))
 
-    return _picture(draw, (9, 6.5))
-
-
-def _picture(
-    draw: Callable[..., None], size: tuple[float, float], panels: int = 1, rows: int = 1
-) -> str:
-    # Text stays text, so the browser's fonts draw any script, and "$" in a label is no formula.
-    style: Any = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "seqloom"}
-    content = io.BytesIO()
-    with sns.axes_style("whitegrid", {"font.family": "sans-serif"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", message="Glyph .* missing")
-        with matplotlib.rc_context(style):
-            figure = Figure(figsize=size, layout="constrained")
-            draw(*figure.subplots(rows, panels, squeeze=False).flat)
-            figure.savefig(content, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
+    return picture(draw, (9, 6.5))

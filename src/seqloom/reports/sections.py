@@ -12,6 +12,11 @@ def origin(metrics: dict[str, Any]) -> str:
     return f"Version {metrics['version']}, seed {metrics['seed']}. Data: {metrics['data']}."
 
 
+def shortened(label: str, length: int = 20) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in label)
+    return printable if len(printable) <= length else printable[: length - 1] + "…"
+
+
 def score_table(
     scores: Mapping[str, Mapping[str, Any]], columns: Mapping[str, tuple[str, int]]
 ) -> Table:

@@ -1,7 +1,7 @@
 """Labelled texts, from a table or from one text file for each label."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -11,7 +11,13 @@ from seqloom.errors import SeqloomError
 from seqloom.storage.archive import is_about_data, read_members
 from seqloom.storage.frames import Row, as_frame
 from seqloom.storage.lines import open_file, read_lines
-from seqloom.storage.tables import LABEL_COLUMNS, TEXT_COLUMNS, read_table
+from seqloom.storage.tables import (
+    LABEL_COLUMNS,
+    NAME_COLUMNS,
+    PROSE_COLUMNS,
+    NoHeaderError,
+    read_table,
+)
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,9 @@ class ReadOptions:
     label_column: str | None = None
 
 
-def read_labelled(path: Path, options: ReadOptions) -> pd.DataFrame:
+def read_labelled(
+    path: Path, options: ReadOptions, usual_texts: Sequence[str] = NAME_COLUMNS
+) -> pd.DataFrame:
     """Every row as it is written, empty ones too, with the file and line that it came from."""
     if path.is_dir():
         rows = _from_folder(path, options)
@@ -29,8 +37,25 @@ def read_labelled(path: Path, options: ReadOptions) -> pd.DataFrame:
         members = read_members(path, lambda names: _label_files(names, path))
         rows = (row for name, file in members for row in _label_rows(name, file, options))
     else:
-        rows = _from_table(path, options)
+        rows = _from_table(path, options, usual_texts)
     return as_frame(rows, "label", path)
+
+
+def read_texts(path: Path, options: ReadOptions) -> pd.DataFrame:
+    """As `read_labelled`, but a table may lack labels, and a .txt file may be a text a line."""
+    try:
+        return read_labelled(path, options, PROSE_COLUMNS)
+    except NoHeaderError:
+        if options.label_column:
+            raise
+    try:
+        return as_frame(_from_table(path, options, PROSE_COLUMNS, labelled=False), "label", path)
+    except NoHeaderError:
+        if options.text_column or path.suffix.lower() != ".txt":
+            raise
+    with open_file(path) as file:
+        rows = _label_rows(PurePosixPath(path.name), file, options)
+        return as_frame(rows, "label", path).assign(label="")
 
 
 def _from_folder(folder: Path, options: ReadOptions) -> Iterator[Row]:
@@ -63,17 +88,14 @@ def _label_rows(
         yield line, label, where, number
 
 
-def _from_table(path: Path, options: ReadOptions) -> Iterator[Row]:
-    wanted = {
-        "the parameter `text_column`": [options.text_column]
-        if options.text_column
-        else TEXT_COLUMNS,
-        "the parameter `label_column`": [options.label_column]
-        if options.label_column
-        else LABEL_COLUMNS,
-    }
+def _from_table(
+    path: Path, options: ReadOptions, usual_texts: Sequence[str], labelled: bool = True
+) -> Iterator[Row]:
+    columns = [("text", options.text_column, usual_texts)]
+    columns += [("label", options.label_column, LABEL_COLUMNS)] * labelled
+    wanted = {f"the parameter `{k}_column`": [own] if own else usual for k, own, usual in columns}
     with open_file(path) as file:
         table = read_table(read_lines(file, str(path), options.encoding), str(path), wanted)
-        text, label = table.columns
+        text, label = table.columns[0], table.columns[-1]
         for number, cells in table.rows:
-            yield cells[text], cells[label].strip(), path.name, number
+            yield cells[text], cells[label].strip() if labelled else "", path.name, number

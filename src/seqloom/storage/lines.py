@@ -3,7 +3,7 @@
 import codecs
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -18,10 +18,9 @@ MAX_LINE_LENGTH = 1_000_000
 _BLOCK = 1 << 18
 _NAME_IT = "name its encoding (--encoding, or in a run the parameter `encoding`)"
 # What editors and spreadsheets write. A longer list makes wrong guesses on short files likelier.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "gb18030"),
-)
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+ENCODINGS = (*_UNICODE, "cp1250", "cp1251", "cp1252", "gb18030")
+CHINESE_ENCODINGS = (*_UNICODE, "gb18030", "big5")
 # Lists of names are near ties, and at even odds every Spanish ñ would be read as a Polish ń.
 _ODDS: dict[str | None, float] = {"Windows-1252": 1.4}
 
@@ -34,11 +33,15 @@ def open_file(path: Path) -> io.BufferedReader:
 
 
 def read_text_blocks(
-    stream: io.BufferedIOBase, name: str, encoding: str | None = None, may_be_cut: bool = False
+    stream: io.BufferedIOBase,
+    name: str,
+    encoding: str | None = None,
+    may_be_cut: bool = False,
+    likely: Sequence[str] = ENCODINGS,
 ) -> Iterator[str]:
     """Yield text as soon as it arrives and in constant memory, with every line's end as "\\n".
 
-    Unless `encoding` is given, it is detected from the first block that is not plain ASCII.
+    Unless `encoding` is given, the first block that is not plain ASCII picks one of `likely`.
     A stream that `may_be_cut` can end in the middle of a character.
     """
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
@@ -48,7 +51,7 @@ def read_text_blocks(
         if decoder is None and not (block.isascii() and b"\0" not in block):
             if not block.endswith(b"\n"):  # half a character would mislead the detector
                 block += stream.readline(_BLOCK)
-            encoding = _detect(block, name)
+            encoding = _detect(block, name, likely)
             decoder = _decoder(encoding)
         try:
             final = not (block or may_be_cut)
@@ -65,11 +68,14 @@ def read_text_blocks(
 
 
 def read_line_blocks(
-    stream: io.BufferedIOBase, name: str, encoding: str | None = None
+    stream: io.BufferedIOBase,
+    name: str,
+    encoding: str | None = None,
+    likely: Sequence[str] = ENCODINGS,
 ) -> Iterator[list[str]]:
     """The lines of `read_text_blocks`, without their ends."""
     lines_read, unfinished = 0, ""
-    for text in read_text_blocks(stream, name, encoding):
+    for text in read_text_blocks(stream, name, encoding, likely=likely):
         *lines, unfinished = (unfinished + text).split("\n")
         # Only the first can have grown over several blocks.
         if len(lines[0] if lines else unfinished) > MAX_LINE_LENGTH:
@@ -83,13 +89,18 @@ def read_line_blocks(
         yield [unfinished]
 
 
-def read_lines(stream: io.BufferedIOBase, name: str, encoding: str | None = None) -> Iterator[str]:
-    return chain.from_iterable(read_line_blocks(stream, name, encoding))
+def read_lines(
+    stream: io.BufferedIOBase,
+    name: str,
+    encoding: str | None = None,
+    likely: Sequence[str] = ENCODINGS,
+) -> Iterator[str]:
+    return chain.from_iterable(read_line_blocks(stream, name, encoding, likely))
 
 
-def _detect(block: bytes, name: str) -> str:
+def _detect(block: bytes, name: str, likely: Sequence[str]) -> str:
     guesses = chardet.detect_all(
-        block, ignore_threshold=True, max_bytes=len(block), include_encodings=_ENCODINGS
+        block, ignore_threshold=True, max_bytes=len(block), include_encodings=likely
     )
     found = max(guesses, key=lambda g: g["confidence"] * _ODDS.get(g["encoding"], 1))["encoding"]
     encoding = found if found and found != "ascii" else "utf-8"

@@ -14,13 +14,20 @@ from seqloom.storage.lines import MAX_LINE_LENGTH
 logger = logging.getLogger(__name__)
 
 # In order of preference, for a table that has several of them.
-TEXT_COLUMNS = ("surname", "last name", "family name", "text", "sentence", "review", "name")
-LABEL_COLUMNS = ("label", "language", "category", "class", "origin")
+NAME_COLUMNS = ("surname", "last name", "family name", "text", "sentence", "review", "name")
+PROSE_COLUMNS: tuple[str, ...] = ("review", "text", "sentence", "comment", "content")
+PROSE_COLUMNS += ("评论内容", "评价内容", "评论", "文本", "内容", "评价", "評論")
+LABEL_COLUMNS: tuple[str, ...] = ("label", "language", "category", "class", "origin")
+LABEL_COLUMNS += ("sentiment", "标签", "情感", "类别", "分类", "標籤")
 _SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # lines
 MAX_TITLE_LINES = 4
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER_OR_PHONE = re.compile(r"\s*[+-][\d\s.,()/-]*(?:[eE][+-]?\d+)?%?")
+
+
+class NoHeaderError(SeqloomError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ def read_table(lines: Iterator[str], name: str, wanted: Mapping[str, Sequence[st
     first = next((line for line in head if line.strip()), None)
     if first is None:
         raise SeqloomError(f"{name} is empty.")
-    raise SeqloomError(
+    raise NoHeaderError(
         f"{name} has no header with a column named {' or '.join(map(repr, wanted[missing[0]]))}. "
         f"It starts with {first[:200]!r}. Name the column with {missing[0]}, and leave a blank "
         "line between any title and the header."

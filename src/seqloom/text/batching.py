@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from seqloom.text.ragged import Ids
+from seqloom.text.ragged import Ids, Ragged
 
 
 def training_batches(lengths: Ids, batch_size: int, rng: np.random.Generator) -> list[Ids]:
@@ -46,3 +46,21 @@ def prediction_batches(lengths: Ids, max_tokens: int, max_rows: int | None = Non
         size = min(size, max_rows or size)
         yield order[start : start + size]
         start += size
+
+
+def windows(lengths: Ids, size: int, margin: int) -> tuple[Ragged, Ragged]:
+    """Cover texts that lie end to end with windows of at most `size` places.
+
+    The second result is 1 at the one copy of each place that has `margin` places of context.
+    """
+    stride = size - 2 * margin
+    counts = np.where(lengths <= size, lengths > 0, -(-lengths // stride))
+    text = np.repeat(np.arange(len(lengths)), counts)
+    first = stride * Ragged.ranges(np.zeros_like(counts), counts).values
+    last = np.where(counts[text] == 1, lengths[text], np.minimum(first + stride, lengths[text]))
+    starts, ends = np.maximum(first - margin, 0), np.minimum(last + margin, lengths[text])
+    local = Ragged.ranges(starts, ends - starts)
+    window = np.repeat(np.arange(len(local)), local.lengths)
+    is_kept = (first[window] <= local.values) & (local.values < last[window])
+    places = local.values + (np.cumsum(lengths) - lengths)[text[window]]
+    return Ragged(places, local.lengths), Ragged(is_kept.astype(np.int64), local.lengths)

@@ -1,17 +1,14 @@
 """Words in text that is written without spaces."""
 
 import math
-import warnings
-from functools import cache
-from typing import Any
 
 import regex
 
 from seqloom.text.lexicon import UNSPACED
 
-# Chinese, with the plain ASCII words in it (T恤). jieba takes quadratic time on an endless run.
+# Chinese, with the plain ASCII words in it (T恤). The bound keeps an endless run's memory small.
 _IN_WORD = r"[\p{Latin}0-9'.&_#@+-]"
-_RUN = regex.compile(rf"(?:\p{{Han}}|(?<!{_IN_WORD})[A-Za-z0-9]++(?!{_IN_WORD})){{1,1000}}")
+_RUN = regex.compile(rf"((?:\p{{Han}}|(?<!{_IN_WORD})[A-Za-z0-9]++(?!{_IN_WORD})){{1,1000}})")
 _UNSPACED_RUN = regex.compile(rf"{UNSPACED}+")
 _HAN = regex.compile(r"\p{Han}")
 _SAMPLES, _SAMPLE_LENGTH = 128, 128
@@ -39,22 +36,11 @@ def unspaced_script(text: str) -> str | None:
 
 def space_out(text: str) -> str:
     """Put spaces around jieba's words. Other scripts stay as they are."""
-    cut = _tokenizer().cut
+    from seqloom.segmenting.segmenter import plain_segmenter  # only Chinese text pays for numba
 
-    def spaced(run: regex.Match[str]) -> str:
-        return run[0] if run[0].isascii() else f" {' '.join(cut(run[0]))} "
-
-    return "\n".join(
-        [line if line.isascii() else _RUN.sub(spaced, line) for line in text.split("\n")]
-    )
-
-
-@cache
-def _tokenizer() -> Any:
-    with warnings.catch_warnings(action="ignore"):
-        import jieba
-    tokenizer = jieba.Tokenizer()
-    # Left to itself, it would load this from a file in the shared temporary folder.
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
-    tokenizer.initialized = True
-    return tokenizer
+    pieces = _RUN.split(text)
+    runs = pieces[1::2]
+    for place, (run, words) in enumerate(zip(runs, plain_segmenter().words(runs), strict=True)):
+        if not run.isascii():
+            pieces[2 * place + 1] = f" {' '.join(words)} "
+    return "".join(pieces)

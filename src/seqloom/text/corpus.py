@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 MAX_LABELS = 2_000
 MIN_ROWS_IN_PART = 5
+REPEATS = "repeats a text"
 
 
 def clean_rows(
@@ -27,8 +28,13 @@ def clean_rows(
         normalised=[text for text, _ in checked],
         reason=[reason for _, reason in checked],
     )
-    rows.loc[(rows["reason"] == "") & (rows["label"] == ""), "reason"] = "no label"
-    return keep_and_drop(rows, "label")
+    if (rows["label"] != "").any():  # a corpus with no labels can still be analysed
+        rows.loc[(rows["reason"] == "") & (rows["label"] == ""), "reason"] = "no label"
+    kept, dropped = keep_and_drop(rows, "label")
+    if kept.empty:
+        reasons = ", ".join(f"{why} ({n:,})" for why, n in dropped["reason"].value_counts().items())
+        raise SeqloomError(f"No row can be used: {reasons}. Check the text column.")
+    return kept, dropped
 
 
 def keep_and_drop(rows: pd.DataFrame, answer: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -36,7 +42,7 @@ def keep_and_drop(rows: pd.DataFrame, answer: str) -> tuple[pd.DataFrame, pd.Dat
     # Sorted, so that the order of the user's rows does not change the model.
     rows = rows.sort_values([answer, "normalised", "text"], kind="stable")
     repeated = rows.duplicated(["normalised", answer])
-    rows.loc[(rows["reason"] == "") & repeated, "reason"] = f"repeats a text and its {answer}"
+    rows.loc[(rows["reason"] == "") & repeated, "reason"] = f"{REPEATS} and its {answer}"
     kept = rows["reason"] == ""
     return (
         rows[kept].drop(columns="reason").reset_index(drop=True),
@@ -48,7 +54,10 @@ def assign_parts(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
     """Add each row's `part`."""
     # Two ways to type one normalised text can have different keys: ʼ is a letter, ' is not.
     first_typed = rows.sort_values("text").groupby("normalised")["text"].transform("first")
-    rows = rows.assign(part=first_typed.map(lambda text: part_of(text, shares)))
+    return rows.assign(part=first_typed.map(lambda text: part_of(text, shares)))
+
+
+def require_rows(rows: pd.DataFrame) -> None:
     sizes = {part: int((rows["part"] == part).sum()) for part in PARTS}
     summary = ", ".join(f"{size:,} {part}" for part, size in sizes.items())
     if min(sizes.values()) < MIN_ROWS_IN_PART:
@@ -57,12 +66,11 @@ def assign_parts(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
             f"{MIN_ROWS_IN_PART}. Add rows, or raise split.test and split.validation."
         )
     logger.info("  rows: %s", summary)
-    return rows
 
 
-def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
-    """Add each row's `part`, and check that the labels can be learned."""
-    rows = assign_parts(rows, shares)
+def require_learnable(rows: pd.DataFrame) -> None:
+    """Check that a split table has enough rows and labels for a classifier."""
+    require_rows(rows)
     trained = set(rows.loc[rows["part"] == TRAIN, "label"].unique())
     if not 2 <= len(trained) <= MAX_LABELS:
         raise SeqloomError(
@@ -74,7 +82,6 @@ def split_rows(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
             "No training rows have the labels %s. Their test rows count as mistakes.", untrained
         )
     logger.info("  labels: %d", len(trained))
-    return rows
 
 
 def texts_and_labels(rows: pd.DataFrame, part: str) -> tuple[list[str], list[str]]:

@@ -2,20 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seqloom.parameters import ClassifierParameters
+from seqloom.segmenting.tags import Entry
 from seqloom.text.alphabet import Alphabet
 from seqloom.text.ngrams import NgramIndex
 from seqloom.text.ragged import Ids, Ragged
 from seqloom.text.spelling import VIEWS
+from seqloom.text.token_ngrams import TokenNgrams
+
+if TYPE_CHECKING:
+    from seqloom.segmenting.segmenter import Segmenter
 
 # Each n-gram table has a weight for each label. Longer n-grams are left out past this many weights.
 MAX_TABLE_WEIGHTS = 2**25
-CHARACTERS, BAG = "characters", "bag"
+CHARACTERS, BAG, WORDS = "characters", "bag", "words"
+MIN_WORD_COUNT = 2
+_NO_NEGATIONS = frozenset({"不错", "不过", "不少", "不仅", "不但", "不管", "不论", "不愧", "不然"})
 
 
 @dataclass(frozen=True)
@@ -47,26 +55,72 @@ class Features:
 
 
 @dataclass(frozen=True)
+class Words:
+    """jieba's words, as the user's dictionary changes them, and their n-grams."""
+
+    userdict: list[Entry]
+    ngrams: TokenNgrams
+
+    def bag(self, texts: Sequence[str]) -> Ragged:
+        return self.ngrams.bag([*map(with_negation, self._segmenter.words(texts))])
+
+    @cached_property
+    def _segmenter(self) -> "Segmenter":
+        return _segmenter(self.userdict)
+
+
+def with_negation(words: list[str]) -> list[str]:
+    """Mark the words from 不 or 没 to the end of the clause: 干净 is not 不太 ¬干净."""
+    marked, sign = [], ""
+    for word in words:
+        if sign and not word.isalnum():
+            sign = ""
+        marked.append(sign + word)
+        if word[0] in "不没" and word not in _NO_NEGATIONS:
+            sign = "¬"
+    return marked
+
+
+def _segmenter(userdict: Sequence[Entry]) -> "Segmenter":
+    from seqloom.segmenting.segmenter import segmenter_with  # names does not pay for numba
+
+    return segmenter_with(userdict)
+
+
+@dataclass(frozen=True)
 class Vocabulary:
     labels: list[str]
     alphabets: dict[str, Alphabet]  # by view
     indexes: dict[str, NgramIndex]  # BAG, and one for each view that has language models
+    words: Words | None = None
+    length: int | None = None  # the most CHARACTERS of a text
 
     @classmethod
-    def fit(cls, texts: Sequence[str], labels: Sequence[str], model: ClassifierParameters) -> Self:
+    def fit(
+        cls,
+        texts: Sequence[str],
+        labels: Sequence[str],
+        model: ClassifierParameters,
+        length: int | None = None,
+        userdict: Sequence[Entry] = (),
+    ) -> Self:
         label_set = sorted(set(labels))
         alphabets = {view: Alphabet.fit(view, texts) for view in VIEWS}
+        max_size = MAX_TABLE_WEIGHTS // len(label_set)
 
         def index(view: str, order: int, min_count: int) -> NgramIndex:
-            alphabet, max_size = alphabets[view], MAX_TABLE_WEIGHTS // len(label_set)
+            alphabet = alphabets[view]
             return NgramIndex.fit(alphabet.encode(texts), len(alphabet), order, min_count, max_size)
 
-        indexes = {}
+        indexes, words = {}, None
         if model.encoder != "recurrent":
             indexes[BAG] = index("letters", model.ngram_order, min_count=2)
+            if order := model.word_ngram_order:
+                tokens = [*map(with_negation, _segmenter(userdict).words(texts))]
+                words = Words([*userdict], TokenNgrams.fit(tokens, order, MIN_WORD_COUNT, max_size))
         if model.language_models:
             indexes |= {view: index(view, model.language_model_order, 1) for view in VIEWS}
-        return cls(label_set, alphabets, indexes)
+        return cls(label_set, alphabets, indexes, words, length)
 
     @property
     def letters(self) -> Alphabet:
@@ -84,6 +138,10 @@ class Vocabulary:
     def encode(self, texts: Sequence[str]) -> Features:
         characters = self.letters.encode(texts)
         columns = {CHARACTERS: characters}
+        if self.length:  # and START and END. A review gives its verdict first or last
+            columns[CHARACTERS] = characters.shortened(self.length + 2, self.length // 2 + 1)
+        if self.words:
+            columns[WORDS] = self.words.bag(texts)
         if BAG in self.indexes:
             columns[BAG] = self.indexes[BAG].bag(characters)
         for view in self.language_model_views:
@@ -92,20 +150,24 @@ class Vocabulary:
         return Features(columns)
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        document = {
+        indexes = self.indexes | ({WORDS: self.words.ngrams.index} if self.words else {})
+        document: dict[str, Any] = {
             "labels": self.labels,
             "alphabets": {view: alphabet.characters for view, alphabet in self.alphabets.items()},
-            "ngram_radix": {name: index.radix for name, index in self.indexes.items()},
+            "ngram_radix": {name: index.radix for name, index in indexes.items()},
         }
-        return document, {f"ngrams.{name}": index.keys for name, index in self.indexes.items()}
+        if self.words:
+            document |= {"words": self.words.ngrams.tokens, "userdict": self.words.userdict}
+        if self.length:
+            document["length"] = self.length
+        return document, {f"ngrams.{name}": index.keys for name, index in indexes.items()}
 
     @classmethod
     def from_stored(cls, document: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Self:
-        return cls(
-            document["labels"],
-            {view: Alphabet(view, text) for view, text in document["alphabets"].items()},
-            {
-                name: NgramIndex(arrays[f"ngrams.{name}"], radix)
-                for name, radix in document["ngram_radix"].items()
-            },
-        )
+        radixes, words = document["ngram_radix"].items(), None
+        indexes = {name: NgramIndex(arrays[f"ngrams.{name}"], radix) for name, radix in radixes}
+        if WORDS in indexes:
+            userdict = [Entry(*entry) for entry in document["userdict"]]
+            words = Words(userdict, TokenNgrams(document["words"], indexes.pop(WORDS)))
+        alphabets = {view: Alphabet(view, text) for view, text in document["alphabets"].items()}
+        return cls(document["labels"], alphabets, indexes, words, document.get("length"))

@@ -82,6 +82,8 @@ class NgramIndex:
         return Ragged(self.find(tokens).max(axis=0, initial=0), tokens.lengths)
 
     def _ids_of(self, keys: Ids) -> Ids:
+        if not len(self.keys):
+            return np.zeros_like(keys)
         if self.keys[-1] < _MAX_DIRECT_KEY:
             return self._ids_by_key.take(keys, mode="clip").astype(np.int64)
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)

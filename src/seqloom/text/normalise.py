@@ -1,25 +1,15 @@
 """Normalisation, for training and prediction alike."""
 
 import unicodedata
-from collections.abc import Callable
 
 import regex
 
 from seqloom.parameters import NormaliseParameters
+from seqloom.text.character_map import CharacterMap
 from seqloom.text.copying import PLACEHOLDERS
+from seqloom.text.traditional import simplified
 
 APOSTROPHES = "‘’‚‛ʼʻʹʽʾʿˈˊˋ`′‵ꞌ՚"
-
-
-class CharacterMap(dict[int, str]):
-    """A table for `str.translate` that works out each character's replacement on first sight."""
-
-    def __init__(self, replace: Callable[[str], str]) -> None:
-        self._replace = replace
-
-    def __missing__(self, code_point: int) -> str:
-        self[code_point] = replacement = self._replace(chr(code_point))
-        return replacement
 
 
 def _plain_character(character: str) -> str:
@@ -50,11 +40,16 @@ def normalise(text: str, lowercase: bool = True) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
+def normalise_as_set(text: str, settings: NormaliseParameters) -> str:
+    text = normalise(text, settings.lowercase)
+    return simplified(text) if settings.simplify else text
+
+
 def normalise_or_refuse(text: str, settings: NormaliseParameters) -> tuple[str, str]:
     """The normalised text and "", or "" and why the text is neither trained on nor answered."""
     # Unicode's ordering of accents takes quadratic time, so a huge text is not even normalised.
     if len(text.strip()) <= 20 * settings.max_length:
-        normalised = normalise(text, settings.lowercase)
+        normalised = normalise_as_set(text, settings)
         if not any(map(str.isalpha, normalised)):
             return "", "no letters" if normalised else "empty"
         if len(normalised) <= settings.max_length:

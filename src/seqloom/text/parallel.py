@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from seqloom.parameters import PairSplitParameters, SplitParameters
-from seqloom.text.corpus import assign_parts, keep_and_drop
+from seqloom.text.corpus import assign_parts, keep_and_drop, require_rows
 from seqloom.text.normalise import plain_source, tidy
 
 MAX_CHARACTERS = 10_000
@@ -35,7 +35,9 @@ def split_pairs(rows: pd.DataFrame, shares: PairSplitParameters) -> pd.DataFrame
     needed = math.ceil(100 * shares.widen_to / max(1, rows["normalised"].nunique()))
     least = min(needed, _WIDEST_SHARE, (99 - max(shares.test, shares.validation)) // 2)
     test, validation = max(shares.test, least), max(shares.validation, least)
-    return assign_parts(rows, SplitParameters(test=test, validation=validation))
+    rows = assign_parts(rows, SplitParameters(test=test, validation=validation))
+    require_rows(rows)
+    return rows
 
 
 def pairs_in(rows: pd.DataFrame, part: str) -> list[tuple[str, str]]:

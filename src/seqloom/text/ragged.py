@@ -23,6 +23,12 @@ class Ragged:
         values = np.fromiter(chain.from_iterable(rows), np.int64)
         return cls(values, np.fromiter(map(len, rows), np.int64))
 
+    @classmethod
+    def ranges(cls, starts: Ids, lengths: Ids) -> Self:
+        """Each row counts up from its start."""
+        shift = starts - (np.cumsum(lengths) - lengths)
+        return cls(np.repeat(shift, lengths) + np.arange(lengths.sum()), lengths)
+
     def __len__(self) -> int:
         return len(self.lengths)
 
@@ -31,11 +37,22 @@ class Ragged:
         return np.cumsum(self.lengths) - self.lengths
 
     def take(self, rows: Ids) -> Self:
-        lengths = self.lengths[rows]
-        shift = self.starts[rows] - (np.cumsum(lengths) - lengths)
-        return type(self)(
-            self.values[np.repeat(shift, lengths) + np.arange(lengths.sum())], lengths
-        )
+        places = self.ranges(self.starts[rows], self.lengths[rows])
+        return type(self)(self.values[places.values], places.lengths)
+
+    def shortened(self, length: int, tail: int) -> Self:
+        """A longer row keeps its last `tail` values, and its first ones up to `length` in all."""
+        if self.lengths.max(initial=0) <= length:
+            return self
+        places = self.ranges(np.zeros_like(self.lengths), self.lengths).values
+        from_end = np.repeat(self.lengths, self.lengths) - places
+        return self.keep((places < length - tail) | (from_end <= tail))
+
+    def distinct(self) -> Self:
+        """Each row's values once, in rising order."""
+        span = self.values.max(initial=0) + 1
+        keys = np.sort(np.repeat(np.arange(len(self)) * span, self.lengths) + self.values)
+        return type(self)(keys % span, self.lengths).keep(np.diff(keys, prepend=-1) > 0)
 
     def count(self, flags: NDArray[np.bool_]) -> Ids:
         """How many of each row's values are flagged."""
@@ -46,9 +63,10 @@ class Ragged:
     def keep(self, flags: NDArray[np.bool_]) -> Self:
         return type(self)(self.values[flags], self.count(flags))
 
-    def padded(self) -> Ids:
-        """[rows, longest], with PAD after the end of each row."""
-        inside = np.arange(self.lengths.max(initial=0)) < self.lengths[:, None]
+    def padded(self, length: int | None = None, at_start: bool = False) -> Ids:
+        """[rows, `length` or the longest], with PAD after each row or else before it."""
+        places = np.arange(self.lengths.max(initial=0) if length is None else length)
+        inside = (places[::-1] if at_start else places) < self.lengths[:, None]
         grid = np.full(inside.shape, PAD, dtype=np.int64)
         grid[inside] = self.values
         return grid

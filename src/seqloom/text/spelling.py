@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from seqloom.text.normalise import CharacterMap
+from seqloom.text.character_map import CharacterMap
 
 _OVERLAY = "\u0335"
 _VOWELS = "aeiouy"

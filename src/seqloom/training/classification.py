@@ -62,13 +62,16 @@ class ClassificationTask:
         data: TrainingData,
     ) -> None:
         self.model = ClassifierNetwork(model, vocabulary)
+        self.model.count(data.train.features, data.train.labels)
         self._settings, self._train, self._data = model, train, data
         self._inputs = inputs_of(data.train.features)
         self._log_shares = data.train.log_shares()
 
     @cached_property
     def fingerprint(self) -> str:
-        return Arrays(self._settings.model_dump(), self._data.to_arrays()).digest()
+        return Arrays(
+            self._settings.model_dump(exclude_defaults=True), self._data.to_arrays()
+        ).digest()
 
     def batches(self, rng: np.random.Generator) -> list[Ids]:
         lengths = self._inputs[CHARACTERS].lengths
@@ -84,14 +87,20 @@ class ClassificationTask:
 
     def validate(self) -> dict[str, float]:
         examples = self._data.validation
-        figures = self._figures(self.model.predict(examples.features), examples.labels)
+        # The members answer together, so the best epoch is that of their mean.
+        scores = self.model.predict(examples.features).mean(dim=2, keepdim=True)
+        figures = self._figures(scores, examples.labels)
         return {name: float(value) for name, value in figures.items()}
 
     def _figures(self, scores: Tensor, labels: Ids) -> dict[str, Tensor]:
         # With the labels' shares added here, the network need not learn them: they stay a
         # separate term, which a user's own priors can replace.
-        logits = scores + self._log_shares.to(scores.device)[:, None]  # [rows, labels, members]
+        log_shares, weights = self._log_shares.to(scores.device), None
+        logits = scores + log_shares[:, None]  # [rows, labels, members]
+        if self._settings.balance_labels:
+            logits, weights = scores, log_shares.neg().exp() / len(log_shares)
         truth = torch.as_tensor(labels, device=scores.device)
         # Each member has its own loss. Under a joint one the quicker learner starves the other.
-        loss = functional.cross_entropy(logits, truth[:, None].expand(-1, logits.shape[2]))
+        each = truth[:, None].expand(-1, logits.shape[2])
+        loss = functional.cross_entropy(logits, each, weights)
         return {"loss": loss, "accuracy": (logits.mean(2).argmax(1) == truth).float().mean()}

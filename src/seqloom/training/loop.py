@@ -49,7 +49,10 @@ class Task(Protocol):
         """
 
     def validate(self) -> dict[str, float]:
-        """The same figures on the validation rows. The lowest "loss" picks the best epoch."""
+        """The same figures on the validation rows.
+
+        The best epoch has the highest "F1", if there is one, and then the lowest "loss".
+        """
 
 
 def train(
@@ -107,6 +110,10 @@ def learning_rate(step: int, total_steps: int, settings: LoopParameters) -> floa
     return settings.learning_rate * min(rising, falling, 1)
 
 
+def _rank(figures: dict[str, float]) -> tuple[float, float]:
+    return -figures.get("validation_F1", 0), figures["validation_loss"]
+
+
 class _Run:
     """All that changes as training goes on."""
 
@@ -136,7 +143,8 @@ class _Run:
             figures = self.task.measure(rows, self.step / self.total_steps)
         self.model.zero_grad()
         figures["loss"].backward()
-        nn.utils.clip_grad_norm_(self.trained, self.settings.clip_norm)
+        dense = [w for w in self.trained if w.grad is not None and not w.grad.is_sparse]
+        nn.utils.clip_grad_norm_(dense, self.settings.clip_norm)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = learning_rate(self.step, self.total_steps, self.settings)
@@ -149,7 +157,7 @@ class _Run:
         figures = {f"train_{k}": float(total) / self.epoch_steps for k, total in self.sums.items()}
         figures |= {f"validation_{name}": value for name, value in self.task.validate().items()}
         self._require_finite(figures["validation_loss"])
-        if all(figures["validation_loss"] < past["validation_loss"] for past in self.history):
+        if all(_rank(figures) < _rank(past) for past in self.history):
             self.best_epoch, self.best_weights = len(self.history) + 1, get_weights(self.model)
         self.history.append(figures)
         self.sums = {}

@@ -1,4 +1,4 @@
-"""AdamW, and Muon for the matrices of a network."""
+"""AdamW, Muon for the matrices of a network, and Adagrad for its large tables."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -20,6 +20,29 @@ _MOMENTUM = 0.95
 
 def adamw(weights: Iterable[Any], weight_decay: float) -> torch.optim.Optimizer:
     return torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True)
+
+
+class RowAdagrad(torch.optim.Optimizer):
+    """For embeddings with sparse gradients: a step costs only as much as the rows that it used.
+
+    A row has one sum of squares, and steps by `gain` times the rate.
+    """
+
+    def __init__(self, tables: Iterable[nn.Parameter], gain: float) -> None:
+        super().__init__(tables, {"lr": 0.0})
+        self._gain = gain
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        for table in group["params"]:
+            state, gradient = self.state[table], table.grad.coalesce()
+            if not state:
+                state["squares"] = table.new_zeros(len(table))
+            rows, values = gradient.indices()[0], gradient.values()
+            squares = state["squares"].index_add_(0, rows, values.square().mean(dim=1))[rows]
+            steps = squares.add_(1e-16).rsqrt_().mul_(-self._gain * group["lr"])
+            table.index_add_(0, rows, values * steps[:, None])
 
 
 class Muon(torch.optim.Optimizer):

@@ -15,6 +15,7 @@ from seqloom.parameters import TaskParameters
 from seqloom.storage.checkpoint import Checkpoint
 
 _LIBRARIES = ("seqloom", "numpy", "pandas", "kedro", "safetensors")
+FOR_CHINESE = ("torch", "jieba", "opencc")
 
 
 def manifest(
@@ -29,7 +30,7 @@ def manifest(
         "name": parameters.name,
         "seed": parameters.seed,
         "parameters": parameters.model_dump(),
-        "data": {"source": _describe(parameters.source), "sha256": data_digest},
+        "data": {"source": describe_source(parameters.source), "sha256": data_digest},
         "libraries": {"python": platform.python_version()} | versions,
         **checkpoint.hardware,
         "training": {
@@ -50,7 +51,7 @@ def digest_rows(rows: pd.DataFrame) -> str:
     return sha256(json.dumps(columns).encode()).hexdigest()
 
 
-def _describe(source: str | None) -> str:
+def describe_source(source: str | None) -> str:
     if source is None:
         return "the pipeline's default source"
     if Path(source).is_relative_to(packaged_conf()):

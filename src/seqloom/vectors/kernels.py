@@ -4,7 +4,6 @@ Only one row is kept in a variable at a time, and the others wait in scratch mem
 not fit in AVX2's registers. Indexes are unsigned where that spares a test for negative ones.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from numba import njit
 from numpy import float32, uint64
 from numpy.typing import NDArray
 
+from seqloom.compiling import cached_kernel
 from seqloom.vectors.rows import add_to, dot, load, plus, prefetch, store, zeros
 from seqloom.vectors.vocabulary import LINE_END
 
@@ -27,15 +27,9 @@ _NEGATIVES_AHEAD, _WORDS_AHEAD = 48, 7  # how early rows are fetched
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": True, "_nrt": False}
 _INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 _inlined = njit(**_INLINE, **_OPTIONS)
+_kernel = cached_kernel(**_OPTIONS)
 # numba's cache watches only this file. A test compares this, so that a change there shows here.
 ROWS_SHA256 = "88e8c0524ddf375f"
-
-
-def _kernel(function: Callable[..., Any]) -> Any:
-    try:
-        return njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # no folder can be written, as in some containers
-        return njit(**_OPTIONS)(function)
 
 
 class Model(NamedTuple):

@@ -1,7 +1,7 @@
 """Each node adapts catalog datasets to one call into the package."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -13,11 +13,13 @@ from seqloom.models.memory import remember
 from seqloom.models.weights import count_weights
 from seqloom.parameters import ClassificationParameters
 from seqloom.pipelines.checks import require_finished, run_summary
-from seqloom.pipelines.lineage import lineage, stage_settings
+from seqloom.pipelines.labelled.nodes import settings_of
+from seqloom.pipelines.lineage import lineage
+from seqloom.segmenting.tags import Entry
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
-from seqloom.text.corpus import clean_rows, split_rows, texts_and_labels
+from seqloom.text.corpus import require_learnable, texts_and_labels
 from seqloom.text.features import Vocabulary
 from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
@@ -27,30 +29,20 @@ from seqloom.training.classification import ClassificationTask, Examples, Traini
 logger = logging.getLogger(__name__)
 
 
-def keep_rows_as_read(source: pd.DataFrame, parameters: ClassificationParameters) -> pd.DataFrame:
-    """Loading the source downloads and reads it. This stores what was read, for all later steps."""
-    source.attrs.update(lineage(**_settings(parameters, "source")))
-    return source
-
-
-def normalise(
-    raw: pd.DataFrame, parameters: ClassificationParameters
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows, dropped = clean_rows(raw, parameters.normalise)
-    rows.attrs.update(lineage(raw, **_settings(parameters, "source", "normalise")))
-    return rows, dropped
-
-
-def split(clean: pd.DataFrame, parameters: ClassificationParameters) -> pd.DataFrame:
-    rows = split_rows(clean, parameters.split)
-    settings = _settings(parameters, "normalise", "split")
-    rows.attrs.update(lineage(clean, rows=provenance.digest_rows(rows), **settings))
-    return rows
-
-
 def build_vocabulary(rows: pd.DataFrame, parameters: ClassificationParameters) -> Arrays:
-    note = lineage(rows, **_settings(parameters))
-    document, arrays = Vocabulary.fit(*texts_and_labels(rows, TRAIN), parameters.model).to_stored()
+    return fit_vocabulary(rows, parameters)
+
+
+def fit_vocabulary(
+    rows: pd.DataFrame,
+    parameters: ClassificationParameters,
+    length: int | None = None,
+    userdict: Sequence[Entry] = (),
+) -> Arrays:
+    note = lineage(rows, **settings_of(parameters))
+    require_learnable(rows)
+    vocabulary = Vocabulary.fit(*texts_and_labels(rows, TRAIN), parameters.model, length, userdict)
+    document, arrays = vocabulary.to_stored()
     return Arrays(document | note, arrays)
 
 
@@ -81,7 +73,7 @@ def train_network(
     parameters: ClassificationParameters,
 ) -> Iterator[Checkpoint]:
     """Kedro saves each checkpoint as it is yielded."""
-    lineage(features, vocabulary, **_settings(parameters))
+    lineage(features, vocabulary, **settings_of(parameters))
     data, known = TrainingData.from_arrays(features.arrays), Vocabulary.from_stored(*vocabulary)
     yield from loop.train(
         lambda: ClassificationTask(parameters.model, parameters.train, known, data),
@@ -99,7 +91,7 @@ def calibrate(
     rows: pd.DataFrame,
     parameters: ClassificationParameters,
 ) -> Bundle:
-    lineage(language_models, features, stored_vocabulary, rows, **_settings(parameters))
+    lineage(language_models, features, stored_vocabulary, rows, **settings_of(parameters))
     model, vocabulary = parameters.model, Vocabulary.from_stored(*stored_vocabulary)
     data = TrainingData.from_arrays(features.arrays)
     task = ClassificationTask(model, parameters.train, vocabulary, data)
@@ -110,7 +102,10 @@ def calibrate(
     texts, _ = texts_and_labels(rows, TRAIN)
     memory = remember(texts, data.train.labels) if model.remember_texts else {}
     digest = provenance.digest_rows(rows)
-    manifest = provenance.manifest(parameters, digest, checkpoint, count_weights(task.model))
+    libraries = provenance.FOR_CHINESE if vocabulary.words else ["torch"]
+    manifest = provenance.manifest(
+        parameters, digest, checkpoint, count_weights(task.model), libraries
+    )
     return TextClassifier(
         parameters.normalise, model, vocabulary, ensemble, memory, manifest
     ).to_bundle()
@@ -132,15 +127,3 @@ def write_report(metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd
     from seqloom.reports.classification import classifier_report
 
     return classifier_report(metrics, predictions, dropped)
-
-
-def _settings(parameters: ClassificationParameters, *stages: str) -> dict[str, Any]:
-    """The parameters that shape these stages' files; by default, all that precede training."""
-    shaping = {"encoder", "ngram_order", "language_models", "language_model_order"}
-    settings: dict[str, Any] = {
-        "source": {"source", "encoding", "text_column", "label_column"},
-        "normalise": {"normalise"},
-        "split": {"split"},
-        "model": {"model": shaping},
-    }
-    return stage_settings(parameters, settings, stages)

@@ -5,25 +5,9 @@ from kedro.pipeline import Node, Pipeline
 from seqloom.pipelines.classification import nodes
 
 
-def reading(parameters: str) -> Pipeline:
-    return Pipeline(
-        [
-            Node(nodes.keep_rows_as_read, ["source", parameters], "raw_rows", name="download"),
-            Node(
-                nodes.normalise,
-                ["raw_rows", parameters],
-                ["clean_rows", "dropped_rows"],
-                name="normalise",
-            ),
-            Node(nodes.split, ["clean_rows", parameters], "split_rows", name="split"),
-        ],
-        tags="prepare",
-    )
-
-
 def modelling(parameters: str) -> Pipeline:
     """From split rows to metrics."""
-    return Pipeline(
+    return fitting(parameters) + Pipeline(
         [
             Node(
                 nodes.build_vocabulary,
@@ -32,6 +16,21 @@ def modelling(parameters: str) -> Pipeline:
                 name="build_vocabulary",
                 tags="prepare",
             ),
+            Node(
+                nodes.evaluate,
+                ["model", "split_rows", "dropped_rows"],
+                ["metrics", "predictions"],
+                name="evaluate",
+                tags="report",
+            ),
+        ]
+    )
+
+
+def fitting(parameters: str) -> Pipeline:
+    """From the vocabulary to the model."""
+    return Pipeline(
+        [
             Node(
                 nodes.encode_features,
                 ["split_rows", "vocabulary"],
@@ -66,13 +65,6 @@ def modelling(parameters: str) -> Pipeline:
                 "model",
                 name="calibrate",
                 tags="train",
-            ),
-            Node(
-                nodes.evaluate,
-                ["model", "split_rows", "dropped_rows"],
-                ["metrics", "predictions"],
-                name="evaluate",
-                tags="report",
             ),
         ]
     )

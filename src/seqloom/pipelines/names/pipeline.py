@@ -6,7 +6,8 @@ from typing import get_args
 from kedro.pipeline import Node, Pipeline
 
 from seqloom.parameters import Cell
-from seqloom.pipelines.classification.pipeline import modelling, reading, reporting
+from seqloom.pipelines.classification.pipeline import modelling, reporting
+from seqloom.pipelines.labelled.pipeline import reading
 from seqloom.pipelines.names import nodes
 
 PARAMETERS = "params:names"

@@ -1,0 +1,2 @@
+reviews:
+  source: ${bundled:reviews.csv} # model-written: see inputs/README.md

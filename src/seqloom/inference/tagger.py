@@ -1,0 +1,97 @@
+"""A trained entity tagger, ready to answer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self, TypedDict, cast, overload
+
+import numpy as np
+import torch
+
+from seqloom.decoding.viterbi import best_tags
+from seqloom.inference.texts import chunks, is_one_text
+from seqloom.models.tagger import TaggerNetwork
+from seqloom.models.weights import get_weights, set_weights
+from seqloom.parameters import TaggerModelParameters
+from seqloom.segmenting.jieba_data import code_points
+from seqloom.storage.arrays import under
+from seqloom.storage.bundle import Bundle
+from seqloom.text.character_features import TaggerVocabulary
+from seqloom.text.spans import INSIDE, OUTSIDE, Span, has_role, plain_characters, to_spans
+
+KIND = "tagger"
+
+
+class Entity(TypedDict):
+    text: str
+    start: int
+    end: int
+    type: str
+
+
+class Tagged(TypedDict):
+    text: str
+    entities: list[Entity]
+
+
+@dataclass(frozen=True, repr=False)
+class EntityTagger:
+    settings: TaggerModelParameters
+    vocabulary: TaggerVocabulary
+    network: TaggerNetwork
+    manifest: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        name, version = self.manifest.get("name"), self.manifest.get("version")
+        return f"<EntityTagger {name} {version}, {len(self.types)} types>"
+
+    @property
+    def types(self) -> list[str]:
+        return list(self.vocabulary.types)
+
+    @overload
+    def entities(self, texts: str) -> Tagged: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def entities(self, texts: Iterable[str]) -> list[Tagged]: ...
+
+    def entities(self, texts: str | Iterable[str]) -> Tagged | list[Tagged]:
+        """The entities of one text or of each of several, in order. They never overlap."""
+        if is_one_text(texts):
+            return self.entities([cast(str, texts)])[0]
+        return [
+            {
+                "text": text,
+                "entities": [
+                    {"text": text[start:end], "start": start, "end": end, "type": kind}
+                    for start, end, kind in spans
+                ],
+            }
+            for chunk in chunks(texts)
+            for text, spans in zip(chunk, self._spans(chunk), strict=True)
+        ]
+
+    def _spans(self, texts: list[str]) -> list[list[Span]]:
+        plain = [plain_characters(text) for text in texts]
+        lengths = np.array([len(text) for text in plain], np.int64)
+        scores = self.network.predict(self.vocabulary.encode(plain), lengths)
+        # No entity crosses the end of a line, or has a space at either end.
+        points, tags = code_points("".join(plain)), np.arange(scores.shape[1])
+        scores[np.ix_(points == ord("\n"), tags != OUTSIDE)] = -np.inf
+        scores[np.ix_(points == ord(" "), (tags != OUTSIDE) & ~has_role(tags, INSIDE))] = -np.inf
+        best = best_tags(scores, lengths, self.network.crf.transitions().detach().numpy())
+        return to_spans(best, lengths, self.vocabulary.types)
+
+    def to_bundle(self) -> Bundle:
+        vocabulary, keys = self.vocabulary.to_stored()
+        model = {"settings": self.settings.model_dump(), "vocabulary": vocabulary}
+        weights = {f"network.{name}": array for name, array in get_weights(self.network).items()}
+        return Bundle({"kind": KIND} | self.manifest, model, weights | keys)
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> Self:
+        settings = TaggerModelParameters(**bundle.model["settings"])
+        vocabulary = TaggerVocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
+        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
+            network = TaggerNetwork(settings, vocabulary)
+        set_weights(network, under("network.", bundle.weights))
+        return cls(settings, vocabulary, network, bundle.manifest)

@@ -1,0 +1,130 @@
+"""Each node adapts catalog datasets to one call into the package."""
+
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from seqloom.inference import tagger_evaluation
+from seqloom.inference.tagger import EntityTagger
+from seqloom.models.weights import count_weights, set_weights
+from seqloom.parameters import TaggerParameters
+from seqloom.pipelines.checks import require_finished, run_summary
+from seqloom.pipelines.lineage import lineage, stage_settings
+from seqloom.segmenting.tags import Entry
+from seqloom.storage.arrays import Arrays
+from seqloom.storage.bundle import Bundle
+from seqloom.storage.checkpoint import Checkpoint
+from seqloom.text import spans
+from seqloom.text.character_features import TaggerVocabulary
+from seqloom.text.split import TRAIN, VALIDATION
+from seqloom.training import loop, provenance
+from seqloom.training.hardware import keep_freed_memory
+from seqloom.training.tagging import TaggedPieces, TaggingData, TaggingTask, settle
+
+logger = logging.getLogger(__name__)
+
+_STAGES = {"source": {"source", "encoding"}, "split": {"split"}, "dictionary": {"userdict"}}
+
+
+def keep_sentences_as_read(source: pd.DataFrame, parameters: TaggerParameters) -> pd.DataFrame:
+    """Loading the source downloads and reads it. This stores what was read, for all later steps."""
+    source.attrs.update(lineage(**_settings(parameters, "source")))
+    return source
+
+
+def normalise(raw: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rows, dropped = spans.clean_sentences(raw)
+    rows.attrs.update(lineage(raw))
+    return rows, dropped
+
+
+def split(clean: pd.DataFrame, parameters: TaggerParameters) -> pd.DataFrame:
+    rows = spans.split_sentences(clean, parameters.split)
+    settings = _settings(parameters, "source", "split")
+    rows.attrs.update(lineage(clean, rows=provenance.digest_rows(rows), **settings))
+    return rows
+
+
+def build_vocabulary(
+    rows: pd.DataFrame, userdict: list[Entry], parameters: TaggerParameters
+) -> Arrays:
+    note, train = lineage(rows, **_settings(parameters)), rows[rows["part"] == TRAIN]
+    entries = [entry._replace(word=spans.plain_characters(entry.word)) for entry in userdict]
+    types = spans.entity_types(spans.spans_of(train))
+    document, arrays = TaggerVocabulary.fit(
+        train["normalised"].tolist(), types, entries
+    ).to_stored()
+    return Arrays(document | note, arrays)
+
+
+def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
+    note, vocabulary = (
+        lineage(rows, stored_vocabulary),
+        TaggerVocabulary.from_stored(*stored_vocabulary),
+    )
+    parts = [rows[rows["part"] == part] for part in (TRAIN, VALIDATION)]
+    pieces = [
+        TaggedPieces.of(p["normalised"].tolist(), spans.spans_of(p), vocabulary) for p in parts
+    ]
+    return Arrays(note, TaggingData(*pieces).to_arrays())
+
+
+def train_network(
+    features: Arrays, vocabulary: Arrays, previous: Checkpoint | None, parameters: TaggerParameters
+) -> Iterator[Checkpoint]:
+    """Kedro saves each checkpoint as it is yielded."""
+    lineage(features, vocabulary, **_settings(parameters))
+    data, known = (
+        TaggingData.from_arrays(features.arrays),
+        TaggerVocabulary.from_stored(*vocabulary),
+    )
+    settled = settle(parameters, data)
+    keep_freed_memory()
+    yield from loop.train(
+        lambda: TaggingTask(settled, known, data), settled.train, settled.seed, previous
+    )
+
+
+def package(
+    checkpoint: Checkpoint,
+    features: Arrays,
+    vocabulary: Arrays,
+    rows: pd.DataFrame,
+    parameters: TaggerParameters,
+) -> Bundle:
+    lineage(features, vocabulary, rows, **_settings(parameters))
+    data, known = (
+        TaggingData.from_arrays(features.arrays),
+        TaggerVocabulary.from_stored(*vocabulary),
+    )
+    settled = settle(parameters, data)
+    task = TaggingTask(settled, known, data)
+    require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed))
+    set_weights(task.model, checkpoint.best_weights)
+    digest, weights = provenance.digest_rows(rows), count_weights(task.model)
+    manifest = provenance.manifest(settled, digest, checkpoint, weights, provenance.FOR_CHINESE)
+    return EntityTagger(settled.model, known, task.model, manifest).to_bundle()
+
+
+def evaluate(
+    bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    summary = run_summary(bundle, rows, dropped)
+    scores, predictions = tagger_evaluation.evaluate(EntityTagger.from_bundle(bundle), rows)
+    logger.info(
+        "  test F1 %(f1).3f, precision %(precision).3f, recall %(recall).3f", scores["test"]
+    )
+    return summary | scores, predictions
+
+
+def write_report(metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd.DataFrame) -> str:
+    # The plotting libraries wait until training has given its memory back.
+    from seqloom.reports.entities import tagger_report
+
+    return tagger_report(metrics, predictions, dropped)
+
+
+def _settings(parameters: TaggerParameters, *stages: str) -> dict[str, Any]:
+    return stage_settings(parameters, _STAGES, stages)

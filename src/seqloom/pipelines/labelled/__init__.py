@@ -1,0 +1,1 @@
+"""Reading, cleaning and splitting labelled texts, for a task to put in its namespace."""

@@ -1,0 +1,1 @@
+"""A classifier of Chinese reviews, with an analysis of their corpus."""

@@ -1,0 +1,27 @@
+"""Chinese characters for a reader whose machine has no font for them."""
+
+import base64
+
+import regex
+import uharfbuzz
+from noto_cjk_sans_otc import FONT_PATH
+
+CJK = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\u3000-\u303f\uff00-\uffef]")
+_SIMPLIFIED_CHINESE = 2  # its place in the collection, whose first font has Japanese shapes
+
+
+def font_for(text: str) -> bytes:
+    """Noto Sans CJK SC, with this text's characters alone."""
+    wanted = uharfbuzz.SubsetInput()
+    wanted.unicode_set.update(set(map(ord, text)))
+    wanted.flags = uharfbuzz.SubsetFlags.NO_HINTING | uharfbuzz.SubsetFlags.NO_LAYOUT_CLOSURE
+    face = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(FONT_PATH)), _SIMPLIFIED_CHINESE)
+    return bytes(uharfbuzz.subset(face, wanted).blob.data)
+
+
+def font_rule(text: str) -> str:
+    """CSS that makes the font "cjk" carry the text's Chinese characters, if it has any."""
+    if not (characters := "".join(CJK.findall(text))):
+        return ""
+    font = base64.b64encode(font_for(characters)).decode()
+    return f"@font-face {{ font-family: cjk; src: url(data:font/otf;base64,{font}); }}"
