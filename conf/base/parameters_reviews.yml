@@ -28,8 +28,8 @@ reviews:
     embedding_size: 64
     embedding_dropout: 0.3
     dropout: 0.2 # of the encoder's result, and of the n-grams
-    ngram_order: 3 # the most characters in an n-gram of the bag
-    word_ngram_order: 2 # the most words in one; 0 for none
+    ngram_order: 4 # the most characters in an n-gram of the bag
+    word_ngram_order: 3 # the most words in one; 0 for none
     ngram_weights: evidence # rare n-grams that lean to a label weigh more; counts: all alike
     language_models: false # join an n-gram language model for each label to the encoder
     language_model_order: 3

@@ -1,7 +1,10 @@
 """`seqloom segment`."""
 
 import gc
-from typing import get_args
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, get_args
 
 import click
 
@@ -39,11 +42,10 @@ def segment(
     seqloom segment 房间很干净，服务也不错
     seqloom segment --pos --userdict words.txt --json < reviews.txt
     """
-    gc.disable()  # nothing here makes cycles, and collecting would take a third of the time
-    from seqloom.commands.lines import json_lines, text_line
-    from seqloom.inference.segmentation import Segmenter
+    with plain_errors(), _without_waste():
+        from seqloom.commands.lines import json_lines, text_line
+        from seqloom.inference.segmentation import Segmenter
 
-    with plain_errors():
         segmenter = Segmenter(userdict, traditional, userdict_encoding)
         for block in text_blocks(texts, encoding, chinese=True):
             if as_json:
@@ -51,3 +53,18 @@ def segment(
             else:
                 lines = [text_line([line]) for line in segmenter.spaced(block, mode, pos)]
                 click.echo("".join(lines).encode(), nl=False)
+
+
+@contextmanager
+def _without_waste() -> Iterator[None]:
+    """Each of these two would take a fifth of the time, and do nothing for this command."""
+    gc.disable()
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault("scipy.linalg", None)  # numba imports it if it can
+    try:
+        yield
+    finally:
+        if modules["scipy.linalg"] is None:
+            del modules["scipy.linalg"]
+        gc.freeze()
+        gc.enable()

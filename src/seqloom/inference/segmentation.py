@@ -99,14 +99,13 @@ class Segmenter:
             results += found.by_text(found.words(chunk))
         return results
 
-    def spaced(self, texts: list[str], mode: Mode = "precise", pos: bool = False) -> list[str]:
-        """Each text's tokens, or token/tag pairs, with one space between them."""
-        found = self._cut(texts, mode, pos)
-        words = found.words(texts)
-        if pos:
-            pairs = zip(words, self._tags(found), strict=True)
-            words = [word.strip() and f"{word}/{tag}" for word, tag in pairs]
-        return [" ".join(" ".join(row).split()) for row in found.by_text(words)]
+    def spaced(self, texts: Iterable[str], mode: Mode = "precise", pos: bool = False) -> list[str]:
+        """For each text, its tokens or token/tag pairs with one space between them."""
+        suffixes = [f"/{tag}" if pos else "" for tag in self._engine.tags]
+        blocks = chunks([cast(str, texts)] if is_one_text(texts) else texts)
+        return [
+            line for each in blocks for line in self._cut(each, mode, pos).spaced(each, suffixes)
+        ]
 
     def _cut(self, texts: list[str], mode: Mode, pos: bool) -> Tokens:
         if mode not in get_args(Mode):

@@ -36,6 +36,20 @@ class Tokens:
         joined = "".join(texts)
         return [joined[a:b] for a, b in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
+    def spaced(self, texts: Sequence[str], suffixes: Sequence[str]) -> list[str]:
+        """Each text's tokens but its spaces, each with the suffix of its tag and then a space."""
+        endings = [f"{suffix} " for suffix in suffixes]
+        points, bounds = _joined([*texts, *endings])
+        is_space = _kinds_of(points[self.starts]) == kernels.SPACE
+        shown = self.keep((self.starts < self.ends) & ~is_space)
+        ending = len(texts) + shown.tags
+        starts = np.column_stack([shown.starts, bounds[ending]]).ravel()
+        sizes = np.column_stack([shown.ends, bounds[ending + 1]]).ravel() - starts
+        gathered = points[Ragged.ranges(starts, sizes).values].tobytes()
+        text = gathered.decode("utf-32-le", "surrogatepass")
+        cuts = np.append(0, sizes.cumsum())[np.append(0, 2 * shown.counts.cumsum())]
+        return [text[a:b][:-1] for a, b in pairwise(cuts.tolist())]
+
     def keep(self, flags: NDArray[np.bool_]) -> "Tokens":
         counts = Ragged(self.starts, self.counts).count(flags)
         return Tokens(self.starts[flags], self.ends[flags], self.tags[flags], counts, self.offsets)

@@ -51,11 +51,11 @@ class TaggerVocabulary:
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.int32]:
         """[characters of all texts, COLUMNS], for texts that are in `plain_characters`."""
-        ids = np.empty((sum(map(len, texts)), len(COLUMNS)), np.int32)
+        ids = np.zeros((sum(map(len, texts)), len(COLUMNS)), np.int32)
         for index, (table, column) in enumerate(zip(COLUMNS, self._keys_of(texts), strict=True)):
-            known = np.append(self.keys[table], -1)
-            places = np.searchsorted(known[:-1], column)
-            ids[:, index] = np.where(known[places] == column, places + 1, 0)
+            if len(known := self.keys[table]):
+                places = np.searchsorted(known, column)
+                ids[:, index] = np.where(known.take(places, mode="clip") == column, places + 1, 0)
         return ids
 
     def _keys_of(self, texts: Sequence[str]) -> list[Ids]:

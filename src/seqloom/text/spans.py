@@ -110,7 +110,9 @@ def to_spans(tags: Ids, lengths: Ids, types: list[str]) -> list[list[Span]]:
 
 
 def has_role(tags: Ids, *roles: int) -> NDArray[np.bool_]:
-    return np.asarray((tags != OUTSIDE) & np.isin((tags - 1) % 4, roles))
+    return np.asarray(
+        (tags != OUTSIDE) & np.array([role in roles for role in range(4)])[(tags - 1) % 4]
+    )
 
 
 def allowed_moves(types: int) -> NDArray[np.bool_]:
