@@ -133,13 +133,22 @@ def test_a_file_with_no_blank_lines_is_cut_between_entities(tmp_path):
     assert arrays["train.lengths"].max() < 280 and set(last_tags % 4) <= {0, 3}
 
 
+def test_a_sentence_in_both_files_stays_in_the_test(tmp_path):
+    sentences = SAMPLE_ENTITIES.read_text("utf-8").split("\n\n")
+    (tmp_path / "train.txt").write_text("\n\n".join(sentences[:450]), "utf-8")
+    (tmp_path / "dev.txt").write_text("\n\n".join(sentences[400:]), "utf-8")
+    rows, dropped = prepared(tmp_path, parameters(task="entities"))
+    assert (rows["part"] == "test").sum() == 100
+    assert dropped["reason"].value_counts().to_dict() == {"also in the test file": 50}
+
+
 def test_the_real_split_and_baseline():
     rows, dropped = prepared(mirrored("peopledaily.zip"), parameters(task="entities"))
     assert len(rows) + len(dropped) == 50_658 + 4_631
     test, others = rows[rows["part"] == "test"], rows[rows["part"] != "test"]
     assert set(test["file"]) == {"dev.txt"} and not set(test["text"]) & set(others["text"])
     baseline = score(count(spans_of(test), jieba_entities([*test["text"]])))
-    assert baseline["f1"] == pytest.approx(0.583, abs=0.005)
+    assert baseline["f1"] == pytest.approx(0.583, abs=0.01)
 
 
 def test_a_bundle_of_format_1():

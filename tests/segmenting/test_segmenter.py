@@ -10,6 +10,7 @@ from support import ROOT, SAMPLE_REVIEWS, command, mirrored
 
 from seqloom import Segmenter, SeqloomError
 from seqloom.segmenting.tags import TAGS
+from seqloom.text.traditional import simplified
 
 with warnings.catch_warnings(action="ignore"):
     import jieba
@@ -142,6 +143,11 @@ def test_traditional_characters(plain):
     words = Segmenter(traditional=True).words(text)
     assert "".join(words) == text and "服務員" in words
     assert [*map(len, words)] == [*map(len, plain.words(simple))]
+
+
+def test_simplified_text_is_left_as_it_is():
+    text = "什么著名的乾隆，怎么着？" + SAMPLE_REVIEWS.read_text("utf-8")
+    assert simplified(text) == text
 
 
 def test_an_endless_run(plain):

@@ -21,7 +21,7 @@ def font_for(text: str) -> bytes:
 
 def font_rule(text: str) -> str:
     """CSS that makes the font "cjk" carry the text's Chinese characters, if it has any."""
-    if not (characters := "".join(CJK.findall(text))):
+    if not CJK.search(text):
         return ""
-    font = base64.b64encode(font_for(characters)).decode()
+    font = base64.b64encode(font_for("".join(c for c in set(text) if c >= "\u2000"))).decode()
     return f"@font-face {{ font-family: cjk; src: url(data:font/otf;base64,{font}); }}"

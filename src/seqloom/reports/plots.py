@@ -36,6 +36,7 @@ def curves(histories: Mapping[str, History]) -> str:
                 x="epoch",
                 y="value",
                 hue="model" if len(histories) > 1 else "rows",
+                hue_order=None if len(histories) > 1 else ["train", "validation"],
                 style="rows",
                 style_order=["validation", "train"],
                 markers=True,

@@ -41,7 +41,7 @@ def keep_and_drop(rows: pd.DataFrame, answer: str) -> tuple[pd.DataFrame, pd.Dat
     """Set apart the rows that have a `reason`, and those that repeat a text and its `answer`."""
     # Sorted, so that the order of the user's rows does not change the model.
     rows = rows.sort_values([answer, "normalised", "text"], kind="stable")
-    repeated = rows.duplicated(["normalised", answer])
+    repeated = rows.duplicated(["normalised", answer, "reason"])
     rows.loc[(rows["reason"] == "") & repeated, "reason"] = f"{REPEATS} and its {answer}"
     kept = rows["reason"] == ""
     return (

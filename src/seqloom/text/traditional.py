@@ -7,8 +7,8 @@ from seqloom.text.character_map import CharacterMap
 
 
 def _simplified_character(character: str) -> str:
-    # Simplified text has 乾 too, in names such as 乾隆.
-    if not character.isalpha() or character < "\u3400" or character == "乾":
+    # Simplified text has these two as well, in the names 乾隆 and 哪吒.
+    if not character.isalpha() or character < "\u3400" or character in "乾吒":
         return character
     converted = str(_converter().convert(character))
     # Some rare simplified forms are outside the range in which jieba looks for words.
@@ -19,7 +19,7 @@ def _simplified_character(character: str) -> str:
 def _converter() -> Any:
     import opencc
 
-    return opencc.OpenCC("tw2s")
+    return opencc.OpenCC("t2s")
 
 
 _SIMPLIFIED = CharacterMap(_simplified_character)
