@@ -14,6 +14,7 @@ entities.source:
 entities.userdict:
   type: seqloom.datasets.UserDictionaryDataset
   filepath: ${path:entities.userdict}
+  encoding: ${param:entities.userdict_encoding}
   metadata: {kedro-viz: {layer: raw}}
 
 entities.raw_rows:

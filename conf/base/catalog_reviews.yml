@@ -16,6 +16,7 @@ reviews.source:
 reviews.userdict:
   type: seqloom.datasets.UserDictionaryDataset
   filepath: ${path:reviews.userdict}
+  encoding: ${param:reviews.userdict_encoding}
   metadata: {kedro-viz: {layer: raw}}
 
 reviews.raw_rows:

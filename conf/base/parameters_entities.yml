@@ -4,6 +4,7 @@ entities:
   source: null # your own BIO or BMES file, or a folder or zip with train.txt and dev.txt or test.txt
   encoding: null # of `source`; null detects it
   userdict: null # a file of your own words, as for `seqloom segment`; the model carries it
+  userdict_encoding: null
   seed: 0
 
   split: # percentages; training gets the rest

@@ -6,6 +6,7 @@ reviews:
   text_column: null # of a CSV or TSV; null looks for the usual names
   label_column: null
   userdict: null # a file of your own words, as for `seqloom segment`; the model carries it
+  userdict_encoding: null
   length_coverage: 0.9 # the share of the training texts that the recurrent encoder reads whole
   seed: 0
 

@@ -50,6 +50,7 @@ Score = Literal["none", "location", "additive", "general", "dot", "scaled_dot"]
 Weighting = Literal["soft", "argmax", "sample"]
 Search = Literal["greedy", "beam", "exhaustive"]
 MAX_BEAM, MAX_BUDGET = 10_000, 100_000
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
 FilePath = Annotated[str, Field(min_length=1)]
 NgramOrder = Annotated[int, Field(ge=1, le=12)]
 
@@ -117,7 +118,7 @@ class TrainParameters(LoopParameters):
 class TaskParameters(Section):
     name: Annotated[str, AfterValidator(_folder_name)]
     source: FilePath | None
-    encoding: Annotated[str, AfterValidator(_known_encoding)] | None
+    encoding: Encoding | None
     seed: int = Field(ge=0, lt=2**63)
 
 
@@ -125,6 +126,7 @@ class ClassificationParameters(TaskParameters):
     text_column: str | None
     label_column: str | None
     userdict: FilePath | None = None
+    userdict_encoding: Encoding | None = None
     length_coverage: float = Field(1, gt=0, le=1)
     normalise: NormaliseParameters
     split: SplitParameters
@@ -286,6 +288,7 @@ class TaggerTrainParameters(LoopParameters):
 
 class TaggerParameters(TaskParameters):
     userdict: FilePath | None
+    userdict_encoding: Encoding | None
     split: TaggerSplitParameters
     model: TaggerModelParameters
     train: TaggerTrainParameters

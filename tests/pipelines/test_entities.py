@@ -15,7 +15,7 @@ from seqloom.pipelines.entities import nodes
 from seqloom.reports.entities import tagger_report
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.storage.tagged import read_tagged
-from seqloom.text.spans import spans_of
+from seqloom.text.annotated import spans_of
 
 SENTENCE = "有人说鲁迅曾在北京大学任教。"
 SMALL = {"hidden_size": 8, "embedding_size": 8}

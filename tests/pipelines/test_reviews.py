@@ -20,6 +20,7 @@ from seqloom.reports import corpus_plots
 from seqloom.reports.corpus import corpus_report
 from seqloom.storage.labelled import ReadOptions, read_texts
 from seqloom.text.features import CHARACTERS, WORDS, with_negation
+from seqloom.text.segmenting.tags import Entry
 
 SAMPLE = pd.read_csv(SAMPLE_REVIEWS)
 
@@ -151,6 +152,20 @@ def test_a_corpus_with_no_labels(tmp_path):
     assert corpus["rows"]["distinct"] == 600 and corpus["balance"] is None
     assert corpus["frequent_words"]["早餐"] == SAMPLE["review"].str.count("早餐").sum()
     assert "reviews_analysis" in command(tmp_path, *run, "--pipeline=reviews", check=False).stderr
+
+
+def test_big5_reviews(tmp_path):
+    texts = ["這家飯店的服務員態度很親切", "房間不乾淨，早餐也很難吃", "下次還會再來"]
+    pd.DataFrame({"評論": texts}).to_csv(tmp_path / "a.csv", encoding="big5")
+    assert read_texts(tmp_path / "a.csv", ReadOptions())["text"].tolist() == texts
+
+
+def test_an_edited_dictionary_is_not_mixed_with_older_files():
+    settings = parameters(task="reviews")
+    rows, found = analysed(SAMPLE_REVIEWS)
+    edited = analysis.segment(pd.DataFrame(rows.to_dict()), [Entry("大床房")], settings)
+    with pytest.raises(seqloom.SeqloomError, match="other dictionary"):
+        reviews.build_vocabulary(edited, found, settings)
 
 
 def test_many_labels(tmp_path):

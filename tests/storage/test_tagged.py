@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import pytest
@@ -27,6 +28,9 @@ def read(path):
         (
             "char,tag\n" + BIO.replace(",", '","').replace(" ", ",").replace("\n\n", "\n,\n")
         ).encode(),
+        re.sub(r"(?m)^(?=.)", "7\t", BIO).encode(),
+        re.sub(r"(?m)^(.) ", r"\g<1>0\t", BIO).encode(),
+        re.sub(r"(?m)^(.) ", r'3,"\1",', BIO).encode(),
         "鲁迅 B-PER\n在 O\n京 B-LOC\n津 B-LOC\n, O\n\n今天 O\n很好 O".encode(),
     ],
 )
@@ -35,12 +39,19 @@ def test_a_file_as_people_save_it(tmp_path, content):
     assert read(tmp_path / "a.txt") == EXPECTED
 
 
+def test_full_stops_stand_in_for_blank_lines(tmp_path):
+    (tmp_path / "a.txt").write_text("京 B-LOC\n。 O\n好 O\n", "utf-8")
+    assert read(tmp_path / "a.txt") == [("京。", [[0, 1, "LOC"]]), ("好", [])]
+
+
 def test_spaces_between_and_as_tokens(tmp_path):
     (tmp_path / "a.txt").write_text("in O\nNew B-LOC\nYork I-LOC\n\n好 O\n  O\nO B-x\n", "utf-8")
     assert read(tmp_path / "a.txt") == [("in New York", [[3, 11, "LOC"]]), ("好 O", [[2, 3, "x"]])]
 
 
-@pytest.mark.parametrize("line", ["京", "京 LOC", "B-LOC 京", "京 X-LOC"])
+@pytest.mark.parametrize(
+    "line", ["京", "京 LOC", "B-LOC 京", "京 X-LOC", "在 北 京\tO B-LOC I-LOC"]
+)
 def test_a_bad_line_is_named(tmp_path, line):
     (tmp_path / "a.txt").write_text(f"北 B-LOC\n{line}\n", "utf-8")
     with pytest.raises(SeqloomError, match=r"a\.txt, line 2"):

@@ -59,7 +59,7 @@ def test_no_text_is_in_two_parts_and_row_order_does_not_matter():
     ("pairs", "message"),
     [
         (sample_names()[::200], "Too little data"),
-        ([("42", "a")], "Too little data"),
+        ([("42", "a")], "No row can be used"),
         ([(name, "a") for name, _ in sample_names()], "from 2 to"),
     ],
 )

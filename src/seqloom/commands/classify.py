@@ -64,10 +64,11 @@ def classify(
         from seqloom.commands.lines import json_lines
         from seqloom.commands.streaming import print_answers
         from seqloom.inference.classifier import TextClassifier
-        from seqloom.storage.lines import open_file, read_lines
+        from seqloom.storage.lines import CHINESE_ENCODINGS, ENCODINGS, open_file, read_lines
         from seqloom.storage.tables import NAME_COLUMNS, PROSE_COLUMNS, read_table
 
         classifier = TextClassifier.from_bundle(bundle)
+        is_chinese = classifier.reads_chinese
 
         def answer(block: list[str]) -> "list[Classification]":
             return classifier.classify(block, top, priors)
@@ -76,7 +77,9 @@ def classify(
             answer([""])  # bad priors stop the command before it prints anything
         if not table:
             render = json_lines if as_json else answers.as_lines
-            print_answers(text_blocks(texts, encoding), lambda block: render(answer(block)))
+            print_answers(
+                text_blocks(texts, encoding, is_chinese), lambda block: render(answer(block))
+            )
             return
 
         def render_rows(rows: list[list[str]]) -> bytes:
@@ -88,7 +91,11 @@ def classify(
         with standard_input() if table == "-" else open_file(Path(table)) as file:
             usual = PROSE_COLUMNS if classifier.reads_prose else NAME_COLUMNS
             wanted = [column] if column else usual
-            read = read_table(read_lines(file, name, encoding), name, {"--column": wanted})
+            read = read_table(
+                read_lines(file, name, encoding, CHINESE_ENCODINGS if is_chinese else ENCODINGS),
+                name,
+                {"--column": wanted},
+            )
             if not as_json:
                 click.echo(answers.as_csv_header(read.header, top), nl=False)
             row_blocks = iter(lambda: [cells for _, cells in islice(read.rows, _ROWS_AT_ONCE)], [])

@@ -10,7 +10,7 @@ import click
 
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import reading_texts, text_blocks
-from seqloom.segmenting.tags import Mode
+from seqloom.text.segmenting.tags import Mode
 
 
 @click.command()

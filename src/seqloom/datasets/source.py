@@ -13,14 +13,14 @@ from kedro_datasets._typing import JSONPreview
 
 from seqloom.datasets.files import FileDataset, Loaded
 from seqloom.errors import SeqloomError
-from seqloom.segmenting.tags import Entry
-from seqloom.segmenting.user_dictionary import read_dictionary
 from seqloom.storage.download import Remote, RemoteFile, RemoteZip, fetch
 from seqloom.storage.frames import as_frame
 from seqloom.storage.labelled import ReadOptions, read_labelled, read_texts
 from seqloom.storage.pairs import PairOptions, read_pairs
 from seqloom.storage.tagged import read_tagged
 from seqloom.text.dates import date_pairs
+from seqloom.text.segmenting.tags import Entry
+from seqloom.text.segmenting.user_dictionary import read_dictionary
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class _SourceDataset(FileDataset[None, Loaded]):
         offline_advice: str = "",
         metadata: dict[str, Any] | None = None,
     ) -> None:
-        options = dict(own or {})
+        options: dict[str, Any] = dict(own or {})
         own_path = options.pop("filepath", None)
         super().__init__(own_path or filepath, metadata)
         self._remote: Remote | None = None
@@ -84,12 +84,14 @@ class TaggedSourceDataset(_SourceDataset[pd.DataFrame]):
 class UserDictionaryDataset(_SourceDataset[list[Entry]]):
     """Empty if `filepath` is None."""
 
-    def __init__(self, filepath: str | None, metadata: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, filepath: str | None, encoding: str | None, metadata: dict[str, Any] | None = None
+    ) -> None:
         super().__init__(filepath or "no dictionary", metadata=metadata)
-        self._is_given = bool(filepath)
+        self._is_given, self._encoding = bool(filepath), encoding
 
     def _read(self) -> list[Entry]:
-        return read_dictionary(self._path) if self._is_given else []
+        return read_dictionary(self._path, self._encoding) if self._is_given else []
 
 
 class PairsSourceDataset(_SourceDataset[pd.DataFrame]):

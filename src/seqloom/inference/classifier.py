@@ -55,6 +55,11 @@ class TextClassifier:
         return list(self.vocabulary.labels)
 
     @property
+    def reads_chinese(self) -> bool:
+        letters = self.vocabulary.letters.characters
+        return 2 * sum("\u4e00" <= letter <= "\u9fff" for letter in letters) > len(letters)
+
+    @property
     def reads_prose(self) -> bool:
         return self.vocabulary.length is not None
 

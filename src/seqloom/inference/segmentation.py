@@ -9,8 +9,8 @@ import numpy as np
 
 from seqloom.errors import SeqloomError, did_you_mean
 from seqloom.inference.texts import chunks, is_one_text
-from seqloom.segmenting.segmenter import Tokens, segmenter_with
-from seqloom.segmenting.tags import Entry, Mode
+from seqloom.text.segmenting.segmenter import Tokens, segmenter_with
+from seqloom.text.segmenting.tags import Entry, Mode
 from seqloom.text.traditional import simplified
 
 UserDictionary = str | PathLike[str] | Iterable[str]
@@ -121,8 +121,11 @@ class Segmenter:
 
 
 def _entries(userdict: UserDictionary, encoding: str | None) -> list[Entry]:
-    from seqloom.segmenting import user_dictionary  # its readers are slow to import
+    from seqloom.text.segmenting import user_dictionary  # its readers are slow to import
 
     if isinstance(userdict, str | PathLike):
         return user_dictionary.read_dictionary(Path(userdict).expanduser(), encoding)
-    return user_dictionary.parse_dictionary(userdict, "userdict")
+    lines = list(userdict)
+    if not all(isinstance(line, str) for line in lines):
+        raise SeqloomError("userdict must be a path, or a list of lines such as '星河书屋 800 nz'.")
+    return user_dictionary.parse_dictionary(lines, "userdict")

@@ -12,11 +12,12 @@ from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.tagger import TaggerNetwork
 from seqloom.models.weights import get_weights, set_weights
 from seqloom.parameters import TaggerModelParameters
-from seqloom.segmenting.jieba_data import code_points
 from seqloom.storage.arrays import under
 from seqloom.storage.bundle import Bundle
 from seqloom.text.character_features import TaggerVocabulary
-from seqloom.text.spans import INSIDE, OUTSIDE, Span, has_role, plain_characters, to_spans
+from seqloom.text.character_map import code_points
+from seqloom.text.normalise import plain_characters
+from seqloom.text.spans import INSIDE, OUTSIDE, Span, has_role, to_spans
 
 KIND = "tagger"
 

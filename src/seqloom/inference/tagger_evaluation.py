@@ -8,8 +8,9 @@ import pandas as pd
 from seqloom.inference.segmentation import Segmenter
 from seqloom.inference.tagger import EntityTagger
 from seqloom.metrics.entities import count, score
-from seqloom.segmenting.tags import ENTITY_TYPES
-from seqloom.text.spans import Span, spans_of
+from seqloom.text.annotated import spans_of
+from seqloom.text.segmenting.tags import ENTITY_TYPES
+from seqloom.text.spans import Span
 from seqloom.text.split import TEST, TRAIN, VALIDATION
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from seqloom.errors import SeqloomError
 from seqloom.parameters import Section
 from seqloom.storage.arrays import Arrays
+from seqloom.text.segmenting.tags import Entry
 
 KEY = "made_from"
 
@@ -25,11 +26,16 @@ def lineage(*inputs: pd.DataFrame | Arrays, **facts: Any) -> dict[str, Any]:
     return {KEY: facts}
 
 
+def dictionary_digest(entries: Sequence[Entry]) -> str:
+    """Its path says nothing of an edit."""
+    return Arrays({"entries": entries}, {}).digest()
+
+
 def stage_settings(
     parameters: Section, keys: dict[str, Any], stages: Sequence[str]
 ) -> dict[str, Any]:
     """As facts, the parameters that shape these stages' files; with none named, all stages'."""
     return {
-        f"{stage} parameters": parameters.model_dump(include=keys[stage])
+        f"{stage} parameters": parameters.model_dump(include=keys[stage], exclude_defaults=True)
         for stage in stages or keys
     }

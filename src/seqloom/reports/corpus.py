@@ -49,7 +49,7 @@ def _balance(corpus: dict[str, Any]) -> Section:
     counts = balance["counts"]
     note += balance["advice"] or f"Their {len(counts)} labels are well balanced."
     if len(counts) > len(corpus["labels"]):
-        note += f" Below are the {len(corpus['labels'])} commonest of {len(counts):,} labels."
+        note += f" Later sections have the {len(corpus['labels'])} commonest of {len(counts):,}."
     plot = corpus_plots.bars({"": dict(islice(counts.items(), _MOST_BARS))}, "texts")
     return Section("The corpus and its labels", note, [dropped], plot)
 

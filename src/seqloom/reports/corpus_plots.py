@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import LogLocator, ScalarFormatter
 from PIL import Image, ImageDraw, ImageFont
 from wordcloud import WordCloud
 
@@ -69,6 +69,7 @@ def lengths(length: Mapping[str, Any]) -> str:
             ax=axes,
         )
         axes.axvline(length["characters"], color="black", linestyle="--", linewidth=1)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
         axes.xaxis.set_major_formatter(ScalarFormatter())
         axes.xaxis.set_minor_formatter("")
         axes.set(ylabel="per cent of the label's texts")

@@ -1,8 +1,8 @@
 """Labelled texts, from a table or from one text file for each label."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
@@ -10,7 +10,7 @@ import pandas as pd
 from seqloom.errors import SeqloomError
 from seqloom.storage.archive import is_about_data, read_members
 from seqloom.storage.frames import Row, as_frame
-from seqloom.storage.lines import open_file, read_lines
+from seqloom.storage.lines import ENCODINGS, PROSE_ENCODINGS, open_file, read_lines
 from seqloom.storage.tables import (
     LABEL_COLUMNS,
     NAME_COLUMNS,
@@ -25,11 +25,15 @@ class ReadOptions:
     encoding: str | None = None
     text_column: str | None = None
     label_column: str | None = None
+    is_prose: bool = False  # and not names
+
+    def lines(self, file: io.BufferedIOBase, name: str) -> Iterator[str]:
+        return read_lines(
+            file, name, self.encoding, PROSE_ENCODINGS if self.is_prose else ENCODINGS
+        )
 
 
-def read_labelled(
-    path: Path, options: ReadOptions, usual_texts: Sequence[str] = NAME_COLUMNS
-) -> pd.DataFrame:
+def read_labelled(path: Path, options: ReadOptions) -> pd.DataFrame:
     """Every row as it is written, empty ones too, with the file and line that it came from."""
     if path.is_dir():
         rows = _from_folder(path, options)
@@ -37,19 +41,20 @@ def read_labelled(
         members = read_members(path, lambda names: _label_files(names, path))
         rows = (row for name, file in members for row in _label_rows(name, file, options))
     else:
-        rows = _from_table(path, options, usual_texts)
+        rows = _from_table(path, options)
     return as_frame(rows, "label", path)
 
 
 def read_texts(path: Path, options: ReadOptions) -> pd.DataFrame:
     """As `read_labelled`, but a table may lack labels, and a .txt file may be a text a line."""
+    options = replace(options, is_prose=True)
     try:
-        return read_labelled(path, options, PROSE_COLUMNS)
+        return read_labelled(path, options)
     except NoHeaderError:
         if options.label_column:
             raise
     try:
-        return as_frame(_from_table(path, options, PROSE_COLUMNS, labelled=False), "label", path)
+        return as_frame(_from_table(path, options, labelled=False), "label", path)
     except NoHeaderError:
         if options.text_column or path.suffix.lower() != ".txt":
             raise
@@ -84,18 +89,16 @@ def _label_rows(
     name: PurePosixPath, file: io.BufferedIOBase, options: ReadOptions
 ) -> Iterator[Row]:
     label, where = name.stem, str(name)
-    for number, line in enumerate(read_lines(file, where, options.encoding), start=1):
+    for number, line in enumerate(options.lines(file, where), start=1):
         yield line, label, where, number
 
 
-def _from_table(
-    path: Path, options: ReadOptions, usual_texts: Sequence[str], labelled: bool = True
-) -> Iterator[Row]:
-    columns = [("text", options.text_column, usual_texts)]
+def _from_table(path: Path, options: ReadOptions, labelled: bool = True) -> Iterator[Row]:
+    columns = [("text", options.text_column, PROSE_COLUMNS if options.is_prose else NAME_COLUMNS)]
     columns += [("label", options.label_column, LABEL_COLUMNS)] * labelled
     wanted = {f"the parameter `{k}_column`": [own] if own else usual for k, own, usual in columns}
     with open_file(path) as file:
-        table = read_table(read_lines(file, str(path), options.encoding), str(path), wanted)
+        table = read_table(options.lines(file, str(path)), str(path), wanted)
         text, label = table.columns[0], table.columns[-1]
         for number, cells in table.rows:
             yield cells[text], cells[label].strip() if labelled else "", path.name, number

@@ -20,6 +20,7 @@ _NAME_IT = "name its encoding (--encoding, or in a run the parameter `encoding`)
 # What editors and spreadsheets write. A longer list makes wrong guesses on short files likelier.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 ENCODINGS = (*_UNICODE, "cp1250", "cp1251", "cp1252", "gb18030")
+PROSE_ENCODINGS = (*ENCODINGS, "big5")
 CHINESE_ENCODINGS = (*_UNICODE, "gb18030", "big5")
 # Lists of names are near ties, and at even odds every Spanish ñ would be read as a Polish ń.
 _ODDS: dict[str | None, float] = {"Windows-1252": 1.4}

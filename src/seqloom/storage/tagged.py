@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
@@ -13,11 +13,13 @@ from seqloom.errors import SeqloomError
 from seqloom.storage.archive import is_about_data, read_members
 from seqloom.storage.frames import Row, as_frame
 from seqloom.storage.lines import CHINESE_ENCODINGS, open_file, read_lines
+from seqloom.storage.tables import split_cells
 
 # BIO, BMES, BIOES and BILOU.
 _TAG = re.compile(r"O|([BIMELSU])[-_](.+)", re.IGNORECASE)
 _PART_NAMES = {"train": "train|training", "validation": "dev|val|valid|validation", "test": "test"}
-_TOKEN_HEADINGS = ("token", "word", "char", "character", "text", "字", "字符", "词")
+_TAG_HEADINGS = ("tag", "tags", "label", "labels", "ner", "标签", "标注")
+_SAMPLED_LINES = 5000
 Token = tuple[str, str, str]  # its text, the tag's letter, the tag's type
 
 
@@ -65,39 +67,55 @@ def _parts(names: list[PurePosixPath], source: Path) -> dict[PurePosixPath, str]
 
 def _sentences(file: io.BufferedIOBase, name: str, encoding: str | None) -> Iterator[Row]:
     tokens: list[Token] = []
-    seen_any = False
     with file:
-        lines = chain(read_lines(file, name, encoding, CHINESE_ENCODINGS), [""])
-        for number, line in enumerate(lines, start=1):
-            if token := _token(line):
-                tokens.append(token)
-                seen_any = True
-            elif not line.strip(' \t\u3000,;"') or line.startswith("-DOCSTART-"):
+        lines = map(_cells, read_lines(file, name, encoding, CHINESE_ENCODINGS))
+        head = list(islice(lines, _SAMPLED_LINES))
+        column, has_places = _layout([cells for cells in head if _is_tagged(cells)])
+        # With no blank lines, the text's own full stops end the sentences.
+        stops = () if [] in head[:-1] else ("。", "！", "？")
+        for number, cells in enumerate(chain(head, lines, [[]]), start=1):
+            if _is_tagged(cells):
+                text = cells[min(column, len(cells) - 2)]
+                letter, kind = cells[-1][0].upper(), cells[-1][2:]
+                tokens.append((text[0] if has_places else text, letter, kind))
+                if not kind and tokens[-1][0] in stops:
+                    yield *_sentence(tokens), name, number + 1 - len(tokens)
+                    tokens = []
+            elif not cells:
                 if tokens:
                     yield *_sentence(tokens), name, number - len(tokens)
                 tokens = []
-            elif seen_any or not line.lower().lstrip('"').startswith(_TOKEN_HEADINGS):
+            elif number > 1 or not any(cell.lower() in _TAG_HEADINGS for cell in cells):
                 raise SeqloomError(
-                    f"{name}, line {number}: {line[:80]!r} is not a token and its tag, such as "
-                    "`北 B-LOC` or `的 O`. A blank line ends each sentence."
+                    f"{name}, line {number}: {' '.join(cells)[:80]!r} is not one token and its "
+                    "tag, such as `北 B-LOC` or `的 O`. A blank line ends each sentence."
                 )
 
 
-def _token(line: str) -> Token | None:
-    """The first column and the last. With one column, the token was a space."""
+def _cells(line: str) -> list[str]:
+    """Empty for a line between sentences."""
     cells = line.split()
-    if not cells or cells[0] == "-DOCSTART-":
-        return None
-    if len(cells) == 1 and line[0].isspace():
-        cells = [" ", *cells]
-    if len(cells) == 1 and (row := re.fullmatch(r"(.+)[,;]([^,;]+)", cells[0])):
-        cells = list(row.groups())
-    if len(cells) < 2 or not (tag := _TAG.fullmatch(cells[-1])):
-        return None
-    text = cells[0]
-    if len(text) > 2 and text[0] == text[-1] == '"':  # as a spreadsheet quotes , and "
-        text = text[1:-1].replace('""', '"')
-    return text, (tag[1] or "O").upper(), tag[2] or ""
+    if len(cells) == 1:
+        if line[0].isspace():  # the token was a space
+            return [" ", *cells]
+        separator = ";" if line.rfind(";") > line.rfind(",") else ","
+        return [cell for cell in split_cells(cells[0], {"delimiter": separator}) if cell]
+    return [] if cells[:1] == ["-DOCSTART-"] else cells
+
+
+def _is_tagged(cells: list[str]) -> bool:
+    """A whole sentence with its tags after it is not. CoNLL's four columns end in two tags."""
+    if len(cells) < 2 or not _TAG.fullmatch(cells[-1]):
+        return False
+    return len(cells) < 6 or not all(map(_TAG.fullmatch, cells[len(cells) // 2 :]))
+
+
+def _layout(rows: list[list[str]]) -> tuple[int, bool]:
+    """The tokens' column, after any of numbers, and whether each has its place in a word: 鲁0."""
+    column = 0
+    while rows and all(len(cells) > column + 2 and cells[column].isdecimal() for cells in rows):
+        column += 1
+    return column, all(cells[column][1:].isdecimal() for cells in rows)
 
 
 def _sentence(tokens: list[Token]) -> tuple[str, str]:

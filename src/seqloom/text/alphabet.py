@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from seqloom.text.character_map import code_points
 from seqloom.text.ragged import Ids, Ragged
 from seqloom.text.spelling import VIEWS
 
@@ -58,7 +59,7 @@ class Alphabet:
 
     def _code_points(self, texts: Sequence[str]) -> Ragged:
         framed = "".join([_START_MARK + text + _END_MARK for text in texts])
-        points = np.frombuffer(framed.translate(VIEWS[self.view]).encode("utf-32-le"), "<u4")
+        points = code_points(framed.translate(VIEWS[self.view]))
         ends = np.flatnonzero(points == ord(_END_MARK)) + 1
         return Ragged(points.astype(np.int64), np.diff(ends, prepend=0))
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqloom.segmenting.segmenter import Segmenter
-from seqloom.segmenting.tags import ADJECTIVES
 from seqloom.text.features import MIN_WORD_COUNT
 from seqloom.text.overlap import repeats_and_overlap
+from seqloom.text.segmenting.segmenter import Segmenter
+from seqloom.text.segmenting.tags import ADJECTIVES
 from seqloom.text.split import TRAIN
 from seqloom.text.stop_words import STOP_WORDS
 

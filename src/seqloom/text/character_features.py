@@ -9,12 +9,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from seqloom.segmenting.clues import CLUES, clues
-from seqloom.segmenting.jieba_data import code_points
-from seqloom.segmenting.segmenter import Segmenter, segmenter_with
-from seqloom.segmenting.tags import Entry
 from seqloom.storage.arrays import NamedArrays, under
+from seqloom.text.character_map import code_points
 from seqloom.text.ragged import Ids
+from seqloom.text.segmenting.clues import CLUES, clues
+from seqloom.text.segmenting.segmenter import Segmenter, segmenter_with
+from seqloom.text.segmenting.tags import Entry
 
 # The table that each column of ids is looked up in. Id 0 stands for all that training lacked.
 COLUMNS = ("characters", "bigrams", "bigrams", "words", *CLUES)

@@ -1,6 +1,9 @@
-"""Replacing characters one by one, at the speed of `str.translate`."""
+"""Working on all characters of a text at once."""
 
 from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 class CharacterMap(dict[int, str]):
@@ -12,3 +15,7 @@ class CharacterMap(dict[int, str]):
     def __missing__(self, code_point: int) -> str:
         self[code_point] = replacement = self._replace(chr(code_point))
         return replacement
+
+
+def code_points(text: str) -> NDArray[np.int32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")

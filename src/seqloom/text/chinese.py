@@ -36,7 +36,9 @@ def unspaced_script(text: str) -> str | None:
 
 def space_out(text: str) -> str:
     """Put spaces around jieba's words. Other scripts stay as they are."""
-    from seqloom.segmenting.segmenter import plain_segmenter  # only Chinese text pays for numba
+    from seqloom.text.segmenting.segmenter import (
+        plain_segmenter,  # only Chinese text pays for numba
+    )
 
     pieces = _RUN.split(text)
     runs = pieces[1::2]

@@ -52,9 +52,13 @@ def keep_and_drop(rows: pd.DataFrame, answer: str) -> tuple[pd.DataFrame, pd.Dat
 
 def assign_parts(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
     """Add each row's `part`."""
-    # Two ways to type one normalised text can have different keys: ʼ is a letter, ' is not.
-    first_typed = rows.sort_values("text").groupby("normalised")["text"].transform("first")
-    return rows.assign(part=first_typed.map(lambda text: part_of(text, shares)))
+    return rows.assign(part=first_typed(rows).map(lambda text: part_of(text, shares)))
+
+
+def first_typed(rows: pd.DataFrame) -> "pd.Series[str]":
+    """Two ways to type one normalised text can have different keys: ʼ is a letter, ' is not."""
+    typed = rows.sort_values("text").groupby("normalised")["text"].transform("first")
+    return typed.loc[rows.index]
 
 
 def require_rows(rows: pd.DataFrame) -> None:

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seqloom.parameters import ClassifierParameters
-from seqloom.segmenting.tags import Entry
 from seqloom.text.alphabet import Alphabet
 from seqloom.text.ngrams import NgramIndex
 from seqloom.text.ragged import Ids, Ragged
+from seqloom.text.segmenting.tags import Entry
 from seqloom.text.spelling import VIEWS
 from seqloom.text.token_ngrams import TokenNgrams
 
 if TYPE_CHECKING:
-    from seqloom.segmenting.segmenter import Segmenter
+    from seqloom.text.segmenting.segmenter import Segmenter
 
 # Each n-gram table has a weight for each label. Longer n-grams are left out past this many weights.
 MAX_TABLE_WEIGHTS = 2**25
@@ -82,7 +82,7 @@ def with_negation(words: list[str]) -> list[str]:
 
 
 def _segmenter(userdict: Sequence[Entry]) -> "Segmenter":
-    from seqloom.segmenting.segmenter import segmenter_with  # names does not pay for numba
+    from seqloom.text.segmenting.segmenter import segmenter_with  # names does not pay for numba
 
     return segmenter_with(userdict)
 

@@ -98,3 +98,20 @@ def plain_source(text: str) -> str:
     """Text to be translated: also curly quotes, ligatures and wide forms become plain ones."""
     text = tidy(text)
     return text if text.isascii() else tidy(text.translate(_PLAIN_FORMS))
+
+
+def _usual_character(character: str) -> str:
+    plain = unicodedata.normalize("NFKC", character)
+    if character.isspace() or character in "\x00\u200b\ufeff":
+        return "\n" if len(f"a{character}a".splitlines()) > 1 else " "
+    if character in "•‧・∙":  # between the parts of a foreign name
+        return "·"
+    return simplified(plain if len(plain) == 1 else character)
+
+
+_USUAL = CharacterMap(_usual_character)
+
+
+def plain_characters(text: str) -> str:
+    """Wide and traditional forms become the usual ones, one for one, so that offsets hold."""
+    return text.translate(_USUAL)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from seqloom.segmenting.jieba_data import code_points
+from seqloom.text.character_map import code_points
 from seqloom.text.corpus import REPEATS
 from seqloom.text.ragged import Ragged
 from seqloom.text.split import TRAIN, content_key

@@ -1,83 +1,16 @@
 """Entities as spans, and as one tag for each character."""
 
-import json
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from seqloom.errors import SeqloomError
-from seqloom.parameters import TaggerSplitParameters
-from seqloom.text.character_map import CharacterMap
-from seqloom.text.corpus import keep_and_drop, require_rows
 from seqloom.text.ragged import Ids
-from seqloom.text.split import TEST, TRAIN, VALIDATION, bucket, part_of
-from seqloom.text.traditional import simplified
 
 Span = tuple[int, int, str]  # start, end, type
-MAX_TYPES = 200
 # Tag 0 is outside any entity. Then each type has these four.
 OUTSIDE = 0
 BEGIN, INSIDE, END, SINGLE = range(4)
-
-
-def _plain_character(character: str) -> str:
-    plain = unicodedata.normalize("NFKC", character)
-    if character.isspace() or character in "\x00\u200b\ufeff":
-        return "\n" if len(f"a{character}a".splitlines()) > 1 else " "
-    if character in "•‧・∙":  # between the parts of a foreign name
-        return "·"
-    return simplified(plain if len(plain) == 1 else character)
-
-
-_PLAIN = CharacterMap(_plain_character)
-
-
-def plain_characters(text: str) -> str:
-    """Wide and traditional forms become the usual ones, one for one, so that offsets hold."""
-    return text.translate(_PLAIN)
-
-
-def spans_of(rows: pd.DataFrame) -> list[list[Span]]:
-    return [[tuple(span) for span in json.loads(label)] for label in rows["label"].tolist()]
-
-
-def clean_sentences(raw: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The sentences to use, and the others with the `reason`. A given test file loses none of its
-    sentences to another file."""
-    rows = raw.assign(normalised=[plain_characters(t) for t in raw["text"].tolist()], reason="")
-    rows.loc[rows["normalised"].str.strip() == "", "reason"] = "empty"
-    for held_out, others in ((VALIDATION, [TRAIN]), (TEST, [TRAIN, VALIDATION])):
-        texts = rows.loc[rows["given_part"] == held_out, "normalised"]
-        overlaps = rows["given_part"].isin(others) & rows["normalised"].isin(texts)
-        rows.loc[overlaps, "reason"] = f"also in the {held_out} file"
-    return keep_and_drop(rows, "label")
-
-
-def split_sentences(rows: pd.DataFrame, shares: TaggerSplitParameters) -> pd.DataFrame:
-    """Add each sentence's `part`: the one that its file gives, or else by its content."""
-    parts = rows["given_part"]
-    texts = rows.sort_values("text").groupby("normalised")["text"].transform("first")
-    if (parts == "").all():
-        parts = texts.map(lambda text: part_of(text, shares))
-    elif not (parts == VALIDATION).any():
-        is_held_out = texts.map(bucket) < shares.validation_beside_test
-        parts = parts.mask((parts == TRAIN) & is_held_out, VALIDATION)
-    rows = rows.drop(columns="given_part").assign(part=parts)
-    require_rows(rows)
-    return rows
-
-
-def entity_types(spans: Iterable[list[Span]]) -> list[str]:
-    types = sorted({kind for found in spans for _, _, kind in found})
-    if not 1 <= len(types) <= MAX_TYPES:
-        raise SeqloomError(
-            f"A tagger needs from 1 to {MAX_TYPES} types of entity, and the training sentences "
-            f"have {len(types):,}. Check the column of tags."
-        )
-    return types
 
 
 def to_tags(spans: Sequence[list[Span]], lengths: Ids, types: list[str]) -> Ids:

@@ -18,5 +18,6 @@ a an the and or but if so as than then because of to in on at by for from with a
 out is am are was were be been being do does did have has had will would can could should i me my
 we us our you your he him his she her it its they them their this that these those there here what
 which who when where how all any some not no very too just also only s t d ll m re ve
+don doesn didn isn aren wasn weren hasn haven wouldn couldn shouldn
 """
 STOP_WORDS = frozenset((_CHINESE + _ENGLISH).split())

@@ -1,5 +1,6 @@
 """Each node adapts catalog datasets to one call into the package."""
 
+import json
 import logging
 from typing import Any
 
@@ -7,11 +8,11 @@ import pandas as pd
 
 from seqloom.parameters import ClassificationParameters
 from seqloom.pipelines.labelled.nodes import settings_of
-from seqloom.pipelines.lineage import KEY, lineage
-from seqloom.segmenting.segmenter import segmenter_with
-from seqloom.segmenting.tags import Entry
+from seqloom.pipelines.lineage import KEY, dictionary_digest, lineage
 from seqloom.text import analysis
 from seqloom.text.normalise import normalise_as_set
+from seqloom.text.segmenting.segmenter import segmenter_with
+from seqloom.text.segmenting.tags import Entry
 from seqloom.training.provenance import describe_source
 
 logger = logging.getLogger(__name__)
@@ -20,12 +21,15 @@ logger = logging.getLogger(__name__)
 def segment(
     rows: pd.DataFrame, userdict: list[Entry], parameters: ClassificationParameters
 ) -> pd.DataFrame:
-    note = lineage(rows, **settings_of(parameters, "normalise", "dictionary"))
+    note = lineage(
+        rows, dictionary=dictionary_digest(userdict), **settings_of(parameters, "normalise")
+    )
     # The texts are normalised, so the entries must be too.
     entries = [e._replace(word=normalise_as_set(e.word, parameters.normalise)) for e in userdict]
     segmenter = segmenter_with([entry for entry in entries if entry.word])
     rows = analysis.segmented(rows, segmenter)
-    rows.attrs.update(note, userdict=segmenter.entries)
+    # As one string, because pandas copies these notes at every step.
+    rows.attrs.update(note, userdict=json.dumps(segmenter.entries))
     return rows
 
 
@@ -34,6 +38,8 @@ def analyse(
 ) -> dict[str, Any]:
     note = lineage(rows, **settings_of(parameters, "length"))
     found = analysis.analyse(rows, dropped, parameters.length_coverage)
+    for reason, count in found["rows"]["dropped"].items():
+        logger.info("  left out, %s: %d", reason, count)
     if not found["balance"]:
         logger.info("  no labels: if the table has them, name their column with `label_column`")
     elif advice := found["balance"]["advice"]:

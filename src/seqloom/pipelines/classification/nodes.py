@@ -15,12 +15,12 @@ from seqloom.parameters import ClassificationParameters
 from seqloom.pipelines.checks import require_finished, run_summary
 from seqloom.pipelines.labelled.nodes import settings_of
 from seqloom.pipelines.lineage import lineage
-from seqloom.segmenting.tags import Entry
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.text.corpus import require_learnable, texts_and_labels
 from seqloom.text.features import Vocabulary
+from seqloom.text.segmenting.tags import Entry
 from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
 from seqloom.training.calibration import build_ensemble

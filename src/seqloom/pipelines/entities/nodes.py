@@ -11,13 +11,14 @@ from seqloom.inference.tagger import EntityTagger
 from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import TaggerParameters
 from seqloom.pipelines.checks import require_finished, run_summary
-from seqloom.pipelines.lineage import lineage, stage_settings
-from seqloom.segmenting.tags import Entry
+from seqloom.pipelines.lineage import dictionary_digest, lineage, stage_settings
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
-from seqloom.text import spans
+from seqloom.text import annotated
 from seqloom.text.character_features import TaggerVocabulary
+from seqloom.text.normalise import plain_characters
+from seqloom.text.segmenting.tags import Entry
 from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
 from seqloom.training.hardware import keep_freed_memory
@@ -25,7 +26,7 @@ from seqloom.training.tagging import TaggedPieces, TaggingData, TaggingTask, set
 
 logger = logging.getLogger(__name__)
 
-_STAGES = {"source": {"source", "encoding"}, "split": {"split"}, "dictionary": {"userdict"}}
+_STAGES = {"source": {"source", "encoding"}, "split": {"split"}}
 
 
 def keep_sentences_as_read(source: pd.DataFrame, parameters: TaggerParameters) -> pd.DataFrame:
@@ -35,13 +36,13 @@ def keep_sentences_as_read(source: pd.DataFrame, parameters: TaggerParameters) -
 
 
 def normalise(raw: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    rows, dropped = spans.clean_sentences(raw)
+    rows, dropped = annotated.clean_sentences(raw)
     rows.attrs.update(lineage(raw))
     return rows, dropped
 
 
 def split(clean: pd.DataFrame, parameters: TaggerParameters) -> pd.DataFrame:
-    rows = spans.split_sentences(clean, parameters.split)
+    rows = annotated.split_sentences(clean, parameters.split)
     settings = _settings(parameters, "source", "split")
     rows.attrs.update(lineage(clean, rows=provenance.digest_rows(rows), **settings))
     return rows
@@ -50,9 +51,10 @@ def split(clean: pd.DataFrame, parameters: TaggerParameters) -> pd.DataFrame:
 def build_vocabulary(
     rows: pd.DataFrame, userdict: list[Entry], parameters: TaggerParameters
 ) -> Arrays:
-    note, train = lineage(rows, **_settings(parameters)), rows[rows["part"] == TRAIN]
-    entries = [entry._replace(word=spans.plain_characters(entry.word)) for entry in userdict]
-    types = spans.entity_types(spans.spans_of(train))
+    note = lineage(rows, dictionary=dictionary_digest(userdict), **_settings(parameters))
+    train = rows[rows["part"] == TRAIN]
+    entries = [entry._replace(word=plain_characters(entry.word)) for entry in userdict]
+    types = annotated.entity_types(annotated.spans_of(train))
     document, arrays = TaggerVocabulary.fit(
         train["normalised"].tolist(), types, entries
     ).to_stored()
@@ -66,7 +68,7 @@ def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
     )
     parts = [rows[rows["part"] == part] for part in (TRAIN, VALIDATION)]
     pieces = [
-        TaggedPieces.of(p["normalised"].tolist(), spans.spans_of(p), vocabulary) for p in parts
+        TaggedPieces.of(p["normalised"].tolist(), annotated.spans_of(p), vocabulary) for p in parts
     ]
     return Arrays(note, TaggingData(*pieces).to_arrays())
 

@@ -44,7 +44,6 @@ def settings_of(parameters: ClassificationParameters, *stages: str) -> dict[str,
         "source": {"source", "encoding", "text_column", "label_column"},
         "normalise": {"normalise"},
         "split": {"split"},
-        "dictionary": {"userdict"},
         "length": {"length_coverage"},
         "model": {"model": shaping},
     }

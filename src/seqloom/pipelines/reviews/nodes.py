@@ -1,5 +1,6 @@
 """The nodes in which reviews differ from names: they use the analysis."""
 
+import json
 from typing import Any
 
 import pandas as pd
@@ -9,9 +10,9 @@ from seqloom.parameters import ClassificationParameters
 from seqloom.pipelines.analysis.nodes import without_lineage
 from seqloom.pipelines.classification import nodes as classification
 from seqloom.pipelines.lineage import lineage
-from seqloom.segmenting.tags import Entry
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
+from seqloom.text.segmenting.tags import Entry
 
 
 def build_vocabulary(
@@ -23,7 +24,7 @@ def build_vocabulary(
             f"{parameters.source} has no labels to train on. If it has a column of them, name that "
             "with reviews.label_column. To analyse it as it is, use --pipeline=reviews_analysis."
         )
-    entries = [Entry(*entry) for entry in rows.attrs["userdict"]]
+    entries = [Entry(*entry) for entry in json.loads(rows.attrs["userdict"])]
     return classification.fit_vocabulary(
         rows, parameters, analysis["length"]["characters"], entries
     )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import ROOT, SAMPLE_REVIEWS, command, mirrored
 
 from seqloom import Segmenter, SeqloomError
-from seqloom.segmenting.tags import TAGS
+from seqloom.text.segmenting.tags import TAGS
 from seqloom.text.traditional import simplified
 
 with warnings.catch_warnings(action="ignore"):
@@ -127,12 +127,21 @@ def test_a_dictionary_as_people_save_it(tmp_path, encoding, separator):
             "星河书屋 -5",
             "星河书屋 1.5 n",
         ),
+        *("星河书屋 nz\t800", "星河书屋 800,nz", "星河书屋 1,000", "卡拉OK NZ 800"),
+        *("华为 Mate60", "iPhone 15 Pro"),
         *("星河 书屋", "星河书屋 8 n n", "machine learning", "word,freq,tag", "好" * 201),
     ],
 )
 def test_a_malformed_entry_names_its_line(line):
     with pytest.raises(SeqloomError, match="userdict, line 3: "):
         Segmenter(["云计算 5", "", line])
+
+
+@pytest.mark.parametrize(
+    "line", ["星河书屋/nz", "星河书屋\u200b nz", "星河书屋,800.0,nz", "星河书屋，800 nz"]
+)
+def test_other_ways_to_write_an_entry(line):
+    assert Segmenter([line]).spaced("爱星河书屋", pos=True) == ["爱/v 星河书屋/nz"]
 
 
 def test_traditional_characters(plain):

@@ -11,11 +11,12 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from seqloom.segmenting import jieba_data, kernels
-from seqloom.segmenting.jieba_data import code_points, hidden_markov_model
-from seqloom.segmenting.kernels import END, START, TAG
-from seqloom.segmenting.tags import TAGS, Entry, Mode
+from seqloom.text.character_map import code_points
 from seqloom.text.ragged import Ragged
+from seqloom.text.segmenting import jieba_data, kernels
+from seqloom.text.segmenting.jieba_data import hidden_markov_model
+from seqloom.text.segmenting.kernels import END, START, TAG
+from seqloom.text.segmenting.tags import TAGS, Entry, Mode
 
 Item = TypeVar("Item")
 

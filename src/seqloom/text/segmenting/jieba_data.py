@@ -7,14 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from seqloom.segmenting import kernels
-from seqloom.segmenting.tags import TAGS
+from seqloom.text.character_map import code_points
+from seqloom.text.segmenting import kernels
+from seqloom.text.segmenting.tags import TAGS
 
 _NEVER = -3.14e100  # jieba's log-probability of what it has not seen
-
-
-def code_points(text: str) -> kernels.Points:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
 
 
 def dictionary() -> tuple[kernels.Points, kernels.Ints]:

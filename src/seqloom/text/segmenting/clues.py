@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seqloom.segmenting.kernels import Ints
-from seqloom.segmenting.segmenter import Segmenter, Tokens
+from seqloom.text.segmenting.kernels import Ints
+from seqloom.text.segmenting.segmenter import Segmenter, Tokens
 
 _LONGEST = 5  # longer listed words count as this long
 CLUES = ("place and tag", "plain place", "begins", "ends", "inside")

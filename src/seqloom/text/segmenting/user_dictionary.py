@@ -7,14 +7,20 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from seqloom.errors import SeqloomError
-from seqloom.segmenting.tags import TAGS, Entry
 from seqloom.storage.lines import CHINESE_ENCODINGS, open_file, read_lines
+from seqloom.text.segmenting.tags import TAGS, Entry
 
 MAX_ENTRIES, MAX_TAGS = 5_000_000, 10_000
 MAX_WORD_LENGTH, MAX_FREQUENCY = 200, 10**12
-_TAG = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+_TAG = re.compile(r"[a-z][a-z0-9_-]*|[A-Z][A-Z_-]*|[A-Z][a-z]?g")  # and not Pro or Mate60
+_WHOLE = re.compile(r"[0-9]+(?:\.0+)?")
+_INVISIBLE = re.compile("[\ufeff\u200b\u2060]")  # from joined files and from web pages
 _NUMBER = re.compile(r"[-+]?\d[\d.]*(?:[eE][-+]?\d+)?")
-_FORM = "An entry is a word, then a whole number, then a tag, such as `星河书屋 800 nz`."
+_MIXED_SEPARATORS = re.compile(r"[^\x00-\x7f].*\s(\d+|[a-zA-Z]{1,2}|nrt|nrfg|eng)$")
+_FORM = (
+    "An entry is a word, then a whole number, then a tag in Latin letters of one case, such as "
+    "`星河书屋 800 nz`. Put a tab after a word that has spaces. There is no header."
+)
 
 
 def read_dictionary(path: Path, encoding: str | None = None) -> list[Entry]:
@@ -26,7 +32,7 @@ def parse_dictionary(lines: Iterable[str], name: str) -> list[Entry]:
     entries, tags = [], set()
     for number, line in enumerate(lines, start=1):
         try:
-            if entry := _entry(line.replace("\ufeff", "")):  # joined files have one in the middle
+            if entry := _entry(_INVISIBLE.sub("", line)):
                 entries.append(entry)
                 tags.add(entry.tag)
             if len(entries) > MAX_ENTRIES or len(tags) > MAX_TAGS:
@@ -39,22 +45,26 @@ def parse_dictionary(lines: Iterable[str], name: str) -> list[Entry]:
 
 
 def _entry(line: str) -> Entry | None:
-    # In a table, spaces are part of the word. Chinese keyboards type a wide comma.
-    separator = re.search(r"[\t,;|]|，(?=[\s\d]*(?:，|$)|[\sa-z]+$)", line.strip())
+    # Chinese keyboards type a wide comma, which is also inside some idioms.
+    separator = re.search(r"[\t,;|]|，(?=[\s\da-zA-Z，]*$)", line.strip())
     cells = next(csv.reader([line], delimiter=separator[0])) if separator else [line]
     fields = [cell.strip() for cell in cells if cell.strip()]
     if len(fields) == 1:
         fields = _at_spaces(fields[0])
+    elif fields and _MIXED_SEPARATORS.search(fields[0]):
+        raise ValueError("has both spaces and another separator between its parts")
     if not fields:
         return None
     word, *rest = fields
     rest = [unicodedata.normalize("NFKC", part) for field in rest for part in field.split()]
-    frequency = int(rest.pop(0)) if rest and rest[0].isdecimal() else None
+    if not rest and word.rpartition("/")[2] in TAGS and not word.isascii():  # as --pos prints it
+        word, *rest = word.rsplit("/", 1)
+    frequency = int(rest.pop(0).partition(".")[0]) if rest and _WHOLE.fullmatch(rest[0]) else None
     tag = rest.pop(0) if rest and _TAG.fullmatch(rest[0]) else ""
     if rest:
         swapped = tag and rest[0].isdecimal()
         raise ValueError(
-            "has its tag before its frequency" if swapped else f"has {rest[0]!r} extra"
+            "has its tag before its frequency" if swapped else f"cannot have {rest[0]!r} there"
         )
     if len(word) > MAX_WORD_LENGTH or (frequency or 0) > MAX_FREQUENCY:
         raise ValueError(f"is past {MAX_WORD_LENGTH} characters or a frequency of 10¹²")
@@ -64,7 +74,7 @@ def _entry(line: str) -> Entry | None:
 def _at_spaces(line: str) -> list[str]:
     """A word can have spaces after Latin letters, as in `New York 100`, if a frequency ends it."""
     word, *rest = line.split()
-    while rest and word[-1].isascii() and rest[0][0].isalpha() and rest[0] not in TAGS:
+    while rest and word[-1].isascii() and rest[0][0].isalpha() and rest[0].lower() not in TAGS:
         if not any(map(_NUMBER.fullmatch, rest)):
             raise ValueError(
                 "is ambiguous: a word with spaces, or a tag of your own, needs a number"
