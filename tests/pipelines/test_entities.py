@@ -1,7 +1,9 @@
 import json
 import re
+from importlib.resources import files
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -16,6 +18,7 @@ from seqloom.reports.entities import tagger_report
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.storage.tagged import read_tagged
 from seqloom.text.annotated import spans_of
+from seqloom.text.segmenting.profiles import dictionary_profiles
 
 SENTENCE = "有人说鲁迅曾在北京大学任教。"
 SMALL = {"hidden_size": 8, "embedding_size": 8}
@@ -71,6 +74,18 @@ def test_the_scores_are_those_of_the_answers(run):
         assert metrics[key]["f1"] == pytest.approx(2 * len(true & found) / (len(true) + len(found)))
     assert metrics["test"]["f1"] > 0.95 > metrics["jieba_baseline"]["f1"]
     assert sum(row["entities"] for row in metrics["types"].values()) == len(true)
+
+
+def test_the_profiles_count_the_dictionarys_words(run):
+    lines = (files("jieba") / "dict.txt").read_text("utf-8").splitlines()
+    listed = [line.split() for line in lines if "斯" in line]
+    characters, bigrams = dictionary_profiles()
+    character, before, after = run.tagger.vocabulary.encode(["斯基"])[0, -3:]
+    foreign = sum(word.count("斯基") for word, _, tag in listed if tag == "nrt")
+    assert np.expm1(2 * bigrams.rows[after, 1]) == pytest.approx(foreign, rel=1e-4)
+    in_words = sum(word.count("斯") for word, _, _ in listed if len(word) > 1)
+    assert np.expm1(8 * characters.rows[character, 15]) == pytest.approx(in_words, rel=1e-4)
+    assert not bigrams.rows[before].any()
 
 
 def test_the_bundle_carries_the_dictionary(run):

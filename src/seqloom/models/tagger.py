@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from seqloom.models.crf import Crf
 from seqloom.models.dropout import Dropout
@@ -12,6 +13,7 @@ from seqloom.parameters import TaggerModelParameters
 from seqloom.text.batching import prediction_batches, windows
 from seqloom.text.character_features import COLUMNS, TaggerVocabulary
 from seqloom.text.ragged import Ids
+from seqloom.text.segmenting.profiles import dictionary_profiles
 
 LARGE_TABLES = ("characters", "bigrams", "words")
 LONGEST_PIECE = 256  # characters that the encoder reads at once
@@ -20,6 +22,9 @@ _PREDICTION_TOKENS = 4096
 
 
 class TaggerNetwork(nn.Module):
+    of_characters: Tensor
+    of_bigrams: Tensor
+
     def __init__(self, model: TaggerModelParameters, vocabulary: TaggerVocabulary) -> None:
         super().__init__()
         # The small tables' rows are added up, and the others stand side by side.
@@ -34,6 +39,11 @@ class TaggerNetwork(nn.Module):
         )
         for table in self.tables.parameters():
             nn.init.normal_(table, std=0.1)
+        characters, bigrams = (torch.from_numpy(each.rows) for each in dictionary_profiles())
+        self.register_buffer("of_characters", characters, persistent=False)
+        self.register_buffer("of_bigrams", bigrams, persistent=False)
+        figures = characters.shape[1] + 2 * bigrams.shape[1]
+        self.profile = nn.Linear(figures, model.embedding_size, bias=False)
         width = 2 * model.embedding_size + 3 * widths["words"]
         self.encoder = RecurrentEncoder(
             model.cell, width, model.hidden_size, model.layers, True, model.dropout
@@ -43,10 +53,15 @@ class TaggerNetwork(nn.Module):
         self.crf = Crf(len(vocabulary.types))
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
-        """[time, batch, COLUMNS] -> [time, batch, tags]"""
-        parts = [
-            self.tables[name](column) for name, column in zip(COLUMNS, ids.unbind(2), strict=True)
+        """[time, batch, columns of `encode`] -> [time, batch, tags]"""
+        *learned, character, before, after = ids.unbind(2)
+        parts = [self.tables[name](column) for name, column in zip(COLUMNS, learned, strict=True)]
+        rows = [
+            (character, self.of_characters),
+            (before, self.of_bigrams),
+            (after, self.of_bigrams),
         ]
+        parts[0] = parts[0] + self.profile(torch.cat([embedding(*each) for each in rows], dim=2))
         apart = sum(name in LARGE_TABLES for name in COLUMNS)
         inputs = torch.cat([*parts[:apart], sum(parts[apart + 1 :], parts[apart])], dim=2)
         scores: Tensor = self.output(self.dropout(self.encoder(self.dropout(inputs), lengths)))

@@ -13,6 +13,7 @@ from seqloom.storage.arrays import NamedArrays, under
 from seqloom.text.character_map import code_points
 from seqloom.text.ragged import Ids
 from seqloom.text.segmenting.clues import CLUES, clues
+from seqloom.text.segmenting.profiles import bigram_keys, dictionary_profiles
 from seqloom.text.segmenting.segmenter import Segmenter, segmenter_with
 from seqloom.text.segmenting.tags import Entry
 
@@ -50,12 +51,16 @@ class TaggerVocabulary:
         return {table: len(self.keys[table]) + 1 for table in COLUMNS}
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.int32]:
-        """[characters of all texts, COLUMNS], for texts that are in `plain_characters`."""
-        ids = np.zeros((sum(map(len, texts)), len(COLUMNS)), np.int32)
-        for index, (table, column) in enumerate(zip(COLUMNS, self._keys_of(texts), strict=True)):
-            if len(known := self.keys[table]):
-                places = np.searchsorted(known, column)
-                ids[:, index] = np.where(known.take(places, mode="clip") == column, places + 1, 0)
+        """[characters of all texts, COLUMNS and 3], for texts that are in `plain_characters`.
+
+        The last three are rows of `dictionary_profiles`: the character's and its bigrams'.
+        """
+        columns, (characters, bigrams) = self._keys_of(texts), dictionary_profiles()
+        tables = [*(self.keys[name] for name in COLUMNS), characters.keys, *[bigrams.keys] * 2]
+        ids = np.zeros((len(columns[0]), len(tables)), np.int32)
+        for index, (known, column) in enumerate(zip(tables, columns + columns[:3], strict=True)):
+            if len(known):
+                ids[:, index] = _ids_of(column, known)
         return ids
 
     def _keys_of(self, texts: Sequence[str]) -> list[Ids]:
@@ -66,7 +71,13 @@ class TaggerVocabulary:
         columns, tokens = clues(self._segmenter, texts)
         words = np.array([self._word_keys.get(word, 0) for word in tokens.words(texts)], np.int64)
         of_character = np.repeat(words, tokens.ends - tokens.starts)
-        return [points, before << 21 | points, points << 21 | after, of_character, *columns]
+        return [
+            points,
+            bigram_keys(before, points),
+            bigram_keys(points, after),
+            of_character,
+            *columns,
+        ]
 
     @cached_property
     def _segmenter(self) -> Segmenter:
@@ -84,3 +95,10 @@ class TaggerVocabulary:
     def from_stored(cls, document: dict[str, Any], arrays: NamedArrays) -> Self:
         entries = [Entry(*entry) for entry in document["userdict"]]
         return cls(document["types"], entries, document["words"], under("keys.", arrays))
+
+
+def _ids_of(keys: Ids, known: Ids) -> Ids:
+    order = np.argsort(keys)  # a search in order stays in the cache
+    places = np.empty_like(order)
+    places[order] = np.searchsorted(known, keys[order])
+    return np.where(known.take(places, mode="clip") == keys, places + 1, 0)

@@ -37,7 +37,7 @@ _HIDING = {"characters": 2.0, "bigrams": 25.0, "words": 25.0}
 class TaggedPieces:
     """Sentences end to end. A long one is in pieces, which are cut between entities."""
 
-    ids: NDArray[np.int32]  # [characters, COLUMNS]
+    ids: NDArray[np.int32]  # [characters, columns]
     tags: Ids  # [characters]
     lengths: Ids  # [pieces]
 
@@ -101,7 +101,7 @@ class TaggingTask:
         self._types = vocabulary.types
         self._hiding = {
             index: torch.from_numpy(_HIDING[table] / (_HIDING[table] + np.bincount(column)))
-            for index, (table, column) in enumerate(zip(COLUMNS, data.train.ids.T, strict=True))
+            for index, (table, column) in enumerate(zip(COLUMNS, data.train.ids.T, strict=False))
             if table in _HIDING
         }
 
