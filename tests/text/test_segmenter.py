@@ -128,7 +128,7 @@ def test_a_dictionary_as_people_save_it(tmp_path, encoding, separator):
             "星河书屋 1.5 n",
         ),
         *("星河书屋 nz\t800", "星河书屋 800,nz", "星河书屋 1,000", "卡拉OK NZ 800"),
-        *("华为 Mate60", "iPhone 15 Pro"),
+        *("华为 Mate60", "iPhone 15 Pro", "a " * 501 + "1"),
         *("星河 书屋", "星河书屋 8 n n", "machine learning", "word,freq,tag", "好" * 201),
     ],
 )

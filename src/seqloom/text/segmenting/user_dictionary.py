@@ -12,6 +12,7 @@ from seqloom.text.segmenting.tags import TAGS, Entry
 
 MAX_ENTRIES, MAX_TAGS = 5_000_000, 10_000
 MAX_WORD_LENGTH, MAX_FREQUENCY = 200, 10**12
+_LONGEST_LINE = 1000
 _TAG = re.compile(r"[a-z][a-z0-9_-]*|[A-Z][A-Z_-]*|[A-Z][a-z]?g")  # and not Pro or Mate60
 _WHOLE = re.compile(r"[0-9]+(?:\.0+)?")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")  # from joined files and from web pages
@@ -45,8 +46,10 @@ def parse_dictionary(lines: Iterable[str], name: str) -> list[Entry]:
 
 
 def _entry(line: str) -> Entry | None:
+    if len(line := line.strip()) > _LONGEST_LINE:  # the patterns below take quadratic time
+        raise ValueError(f"is longer than {_LONGEST_LINE:,} characters")
     # Chinese keyboards type a wide comma, which is also inside some idioms.
-    separator = re.search(r"[\t,;|]|，(?=[\s\da-zA-Z，]*$)", line.strip())
+    separator = re.search(r"[\t,;|]|，(?=[\s\da-zA-Z，]*$)", line)
     cells = next(csv.reader([line], delimiter=separator[0])) if separator else [line]
     fields = [cell.strip() for cell in cells if cell.strip()]
     if len(fields) == 1:
