@@ -25,7 +25,7 @@ def best(results):
     [
         ("Where is the church?", "Où est l'église ?"),
         ("I don’t see my car.", "Je ne vois pas ma voiture."),
-        ("“Where is the hotel?”", '"Où est l\'hôtel ?"'),
+        ("“Where is the cat?”", '"Où est le chat ?"'),
         ("Zbigniew Żółć sees the cat.", "Zbigniew Żółć voit le chat."),
         ("My car costs 12,345.60 euros.", "Ma voiture coûte 12,345.60 euros."),
         ("- Mr. Xu is here.  We want the cake! 🎂", None),

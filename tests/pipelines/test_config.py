@@ -30,8 +30,8 @@ def test_the_sample_has_its_own_source_and_folder(tmp_path):
     write(tmp_path / "base/parameters.yml", "names: {source: mine.csv}")
     catalog = load(tmp_path, "sample")["catalog"]
     assert catalog["names.source"]["own"]["filepath"].endswith("names")
-    stored = [entry for name, entry in catalog.items() if name != "dates.source"]  # generated
-    assert all((e.get("folder") or e["filepath"]).startswith("data/sample/") for e in stored)
+    paths = [entry.get("folder") or entry.get("filepath") for entry in catalog.values()]
+    assert {path[:12] for path in paths if path} == {"data/sample/"}
 
 
 @pytest.mark.parametrize(

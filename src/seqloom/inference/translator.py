@@ -131,7 +131,7 @@ class Translator:
             batch = encoded.take(rows)
             start = self.model.start(torch.from_numpy(batch.padded()))
             limits = torch.from_numpy(self.codec.length_limits(batch.lengths))
-            found = search(self.model, start, limits, settings, n_best, self.codec.tokenizer.decode)
+            found = search(self.model, start, limits, settings, n_best, self.codec.spelled)
             outcomes |= dict(zip([sources[row] for row in rows], found, strict=True))
         return outcomes
 

@@ -80,6 +80,10 @@ class Codec:
                 found.append(Segment(after))
         return [segment for segment in found if segment.kept or segment.ids]
 
+    def spelled(self, ids: Sequence[int]) -> str:
+        """With its placeholders. Ids that differ only in spacing are spelled alike."""
+        return tidy(self.tokenizer.decode(ids))
+
     def text_of(self, segment: Segment, ids: Sequence[int]) -> str:
         return tidy(copying.unmask(self.tokenizer.decode(ids), dict(segment.originals)))
 
