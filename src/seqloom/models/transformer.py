@@ -20,8 +20,17 @@ def _linear(inputs: int, outputs: int, zero: bool = False) -> nn.Linear:
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
     """Each [batch, time, heads, size], and a bias [.., heads, queries, keys] -> [.., width]"""
     queries, keys, values = (tensor.transpose(1, 2) for tensor in (queries, keys, values))
-    mixed = functional.scaled_dot_product_attention(queries, keys, values, bias.to(queries.dtype))
+    if queries.is_cpu and queries.dtype == torch.bfloat16:  # torch's own is five times slower there
+        mixed = _weights(queries, keys, bias).to(values.dtype) @ values
+    else:
+        bias = bias.to(queries.dtype)
+        mixed = functional.scaled_dot_product_attention(queries, keys, values, bias)
     return mixed.transpose(1, 2).flatten(2)
+
+
+def _weights(queries: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
+    """Each [batch, heads, time, size] -> [batch, heads, queries, keys]"""
+    return bias.add(queries @ keys.mT, alpha=keys.shape[-1] ** -0.5).softmax(dim=-1)
 
 
 class _Projection(nn.Module):
@@ -141,8 +150,7 @@ class Transformer(Seq2Seq):
         state = self.start(source)
         queries = self._decode(state, inputs)[1]
         keys, _, padding = self._source(state, len(self.decoder) - 1)
-        scores = torch.einsum("bthd,bshd->bhts", queries, keys) * float(keys.shape[-1] ** -0.5)
-        return (scores + padding).softmax(dim=-1).mean(dim=1)
+        return _weights(queries.transpose(1, 2), keys.transpose(1, 2), padding).mean(dim=1)
 
     def _decode(self, state: State, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """The last layer's states, and its queries to the source."""
