@@ -23,7 +23,8 @@ test: .venv/installed-dev
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 benchmark: benchmark-names benchmark-dates benchmark-translation benchmark-embeddings \
-	benchmark-embeddings_scale benchmark-segment benchmark-reviews benchmark-entities
+	benchmark-embeddings_scale benchmark-segment benchmark-reviews benchmark-entities \
+	benchmark-augmentation
 
 benchmark-%: .venv/installed-benchmarks
 	$(BIN)/python benchmarks/$*.py $(ARGS)

@@ -37,9 +37,9 @@ def _defaults():
 def parameters(model=None, train=None, task="names", **sections):
     raw = deepcopy(_defaults())
     for name, changes in (sections | {"model": model, "train": train}).items():
-        raw[task][name] |= ({"device": "cpu"} if "device" in raw[task][name] else {}) | (
-            changes or {}
-        )
+        if isinstance(usual := raw[task][name], dict):
+            changes = usual | ({"device": "cpu"} if "device" in usual else {}) | (changes or {})
+        raw[task][name] = changes
     return getattr(validate_parameters(raw), task)
 
 

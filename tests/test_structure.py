@@ -9,7 +9,7 @@ LAYERS = [
     {"compiling", "errors", "layout", "parameters", "threads"},
     {"models", "text", "storage", "metrics"},
     {"training", "decoding", "vectors"},
-    {"datasets", "features", "inference", "reports"},
+    {"augmenting", "datasets", "features", "inference", "reports"},
     {"pipelines", "commands", "cli", "settings", "pipeline_registry", "__init__", "__main__"},
 ]
 MAY_IMPORT_KEDRO = {"pipelines", "datasets", "commands", "cli", "pipeline_registry"}

@@ -44,6 +44,17 @@ reviews.segmented_rows:
   filepath: ${data:}/03_primary/${param:reviews.name}/segmented_rows.parquet
   metadata: {kedro-viz: {layer: primary}}
 
+reviews.augmented:
+  type: seqloom.datasets.NamedVariantsDataset
+  run: ${param:reviews.augmented}
+  folder: ${data:}/05_model_input
+  metadata: {kedro-viz: {layer: primary}}
+
+reviews.training_rows:
+  type: seqloom.datasets.TableDataset
+  filepath: ${data:}/04_feature/${param:reviews.name}/training_rows.parquet
+  metadata: {kedro-viz: {layer: feature}}
+
 reviews.analysis:
   type: seqloom.datasets.JSONDataset
   filepath: ${data:}/04_feature/${param:reviews.name}/analysis.json

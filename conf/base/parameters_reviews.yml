@@ -7,6 +7,7 @@ reviews:
   label_column: null
   userdict: null # a file of your own words, as for `seqloom segment`; the model carries it
   userdict_encoding: null
+  augmented: null # also train on variants: the name of an augmentation run, or its augmented.parquet
   length_coverage: 0.9 # the share of the training texts that the recurrent encoder reads whole
   seed: 0
 

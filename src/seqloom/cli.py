@@ -23,9 +23,10 @@ def cli() -> None:
 def run(
     context: click.Context, /, pipeline: str | None, pipelines: list[str], **options: Any
 ) -> None:
-    """Run a pipeline: names (the default), translation, dates or embeddings.
+    """Run a pipeline: names (the default), translation, dates, embeddings, reviews, entities or
+    augmentation.
 
-    names_cells and dates_attention compare models.
+    names_cells and dates_attention compare models, and reviews_analysis only describes a corpus.
     """
     if options["is_async"] or options["runner_params"].get("is_async"):
         raise click.UsageError("Kedro cannot save training's checkpoints with --async.")

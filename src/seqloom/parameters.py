@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -24,6 +25,13 @@ def _lower(value: object) -> object:
 def _whole(value: object) -> object:
     """YAML reads 1e8 as a float."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _listed(value: object) -> object:
+    """--params cannot give a list, so "100 400" is one."""
+    if isinstance(value, str):
+        return [int(word) if word.isdecimal() else word for word in value.split()]
+    return [value] if isinstance(value, int) else value
 
 
 def _known_encoding(name: str) -> str:
@@ -49,7 +57,8 @@ Ratio = Annotated[float, Field(ge=0, le=1)]
 Score = Literal["none", "location", "additive", "general", "dot", "scaled_dot"]
 Weighting = Literal["soft", "argmax", "sample"]
 Search = Literal["greedy", "beam", "exhaustive"]
-MAX_BEAM, MAX_BUDGET = 10_000, 100_000
+Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], AnyCase]
+MAX_BEAM, MAX_BUDGET, MAX_VARIANTS = 10_000, 100_000, 32
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 FilePath = Annotated[str, Field(min_length=1)]
 NgramOrder = Annotated[int, Field(ge=1, le=12)]
@@ -105,7 +114,7 @@ class LoopParameters(Section):
     warmup: Share
     weight_decay: float = Field(ge=0)
     clip_norm: float = Field(gt=0)
-    device: Annotated[Literal["auto", "cpu", "cuda", "mps"], AnyCase]
+    device: Device
     precision: Annotated[Literal["auto", "fp32", "bf16"], AnyCase]
     threads: int = Field(ge=0, le=1024)
     checkpoint_seconds: float = Field(ge=0)
@@ -128,6 +137,7 @@ class ClassificationParameters(TaskParameters):
     userdict: FilePath | None = None
     userdict_encoding: Encoding | None = None
     length_coverage: float = Field(1, gt=0, le=1)
+    augmented: FilePath | None = None
     normalise: NormaliseParameters
     split: SplitParameters
     model: ClassifierParameters
@@ -294,6 +304,77 @@ class TaggerParameters(TaskParameters):
     train: TaggerTrainParameters
 
 
+class TrialParameters(Section):
+    sizes: Annotated[list[Annotated[int, Field(ge=10)]], BeforeValidator(_listed)]
+    seeds: int = Field(ge=0, le=100)
+
+    @model_validator(mode="after")
+    def _has_a_spread(self) -> Self:
+        if self.seeds == 1:
+            raise ValueError("one seed gives no interval: set seeds to 2 or more, or to 0")
+        return self
+
+
+LegName = Annotated[str, Field(pattern=r"^\w+-\w+$")]
+Pivot = Annotated[str, Field(pattern=r"^\w+(-\w+){0,7}$")]
+
+
+class AugmentationParameters(TaskParameters):
+    text_column: str | None
+    label_column: str | None
+    language: str = Field(pattern=r"^\w+$")
+    pivots: Annotated[list[Pivot], Field(min_length=1, max_length=32), BeforeValidator(_listed)]
+    translators: dict[LegName, FilePath | None]
+    prefixes: dict[LegName, str]
+    pairs: FilePath | None
+    pairs_epochs: int | None = Field(ge=1)
+    variants: int = Field(ge=1, le=MAX_VARIANTS)
+    method: Annotated[Literal["n_best", "sample"], AnyCase]
+    beam: int = Field(ge=1, le=64)
+    temperature: float = Field(ge=0.01, le=10)
+    top_k: int = Field(ge=1, le=1000)
+    piece_bytes: int = Field(ge=1)
+    batch_size: int | None = Field(ge=1)
+    device: Device
+    min_similarity: Ratio
+    balance: bool
+    trial: TrialParameters
+    model: dict[str, Any]
+    train: dict[str, Any]
+
+    @property
+    def routes(self) -> dict[str, list[str]]:
+        """The legs of each pivot: for en-fr from zh, they are zh-en, en-fr and fr-zh."""
+        stops = {pivot: [self.language, *pivot.split("-"), self.language] for pivot in self.pivots}
+        return {pivot: ["-".join(leg) for leg in pairwise(each)] for pivot, each in stops.items()}
+
+    @property
+    def legs(self) -> list[str]:
+        return list({leg: None for route in self.routes.values() for leg in route})
+
+    @property
+    def legs_to_train(self) -> list[str]:
+        """From `pairs`, which serve the first pivot."""
+        first, *rest = self.routes[self.pivots[0]]
+        both = (first, *rest) if self.pairs and len(rest) == 1 else ()
+        return [leg for leg in both if not self.translators.get(leg)]
+
+    def classifier(self, reviews: ClassificationParameters) -> ClassificationParameters:
+        """What `reviews` would do with this run's source."""
+        usual = reviews.model_dump()
+        own = self.model_dump(include={*TaskParameters.model_fields, "text_column", "label_column"})
+        own |= {"model": usual["model"] | self.model, "train": usual["train"] | self.train}
+        own["augmented"] = None
+        return validated(ClassificationParameters, usual | own, under="augmentation")
+
+    @model_validator(mode="after")
+    def _legs_lead_somewhere(self) -> Self:
+        for leg in self.legs:
+            if len(set(leg.split("-"))) == 1:
+                raise ValueError(f"language and pivots give the leg {leg}, within one language")
+        return self
+
+
 class ProjectParameters(Section):
     names: ClassificationParameters
     translation: Seq2SeqParameters
@@ -301,19 +382,22 @@ class ProjectParameters(Section):
     embeddings: EmbeddingsParameters
     reviews: ClassificationParameters
     entities: TaggerParameters
+    augmentation: AugmentationParameters
 
     @model_validator(mode="after")
     def _names_are_not_analysed(self) -> Self:
-        if self.names.userdict or self.names.length_coverage < 1:
-            raise ValueError("userdict and length_coverage are for reviews, and not for names")
+        if self.names.userdict or self.names.augmented or self.names.length_coverage < 1:
+            raise ValueError("userdict, augmented and length_coverage are for reviews, not names")
         return self
 
 
 def validate_parameters(raw: dict[str, Any]) -> ProjectParameters:
-    return validated(ProjectParameters, raw)
+    project = validated(ProjectParameters, raw)
+    project.augmentation.classifier(project.reviews)
+    return project
 
 
-def validated(section: type[Checked], raw: dict[str, Any]) -> Checked:
+def validated(section: type[Checked], raw: dict[str, Any], under: str = "") -> Checked:
     """Check every key and value, and report all that is wrong in one error."""
     try:
         return section.model_validate(raw)
@@ -329,7 +413,7 @@ def validated(section: type[Checked], raw: dict[str, Any]) -> Checked:
                 text = problem["msg"].removeprefix("Value error, ")
                 if not isinstance(problem["input"], dict):
                     text += f" (got {problem['input']!r})"
-            problems.append(f"  {'.'.join(path)}: {text}")
+            problems.append(f"  {'.'.join(filter(None, [under, *path]))}: {text}")
         raise SeqloomError("\n".join(["Bad parameters:", *problems])) from None
 
 

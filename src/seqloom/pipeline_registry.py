@@ -17,6 +17,7 @@ _PIPELINES = {
     "reviews": ("reviews", "create_pipeline"),
     "reviews_analysis": ("analysis", "create_pipeline"),
     "entities": ("entities", "create_pipeline"),
+    "augmentation": ("augmentation", "create_pipeline"),
 }
 
 

@@ -52,11 +52,7 @@ def analysed(path, settings=None):
 def trained(path, **model):
     settings = parameters({"encoder": "ngrams"} | model, task="reviews")
     rows, found = analysed(path, settings)
-    vocabulary = reviews.build_vocabulary(rows, found, settings)
-    features = classification.encode_features(rows, vocabulary)
-    *_, last = classification.train_network(features, vocabulary, None, settings)
-    counts = classification.count_ngrams(features, vocabulary)
-    bundle = classification.calibrate(last, counts, features, vocabulary, rows, settings)
+    bundle = classification.train_at_once(rows, settings, found["length"]["characters"])
     return classification.evaluate(bundle, rows, rows[:0].assign(reason=""))[0]
 
 

@@ -6,27 +6,20 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import click
-import torch
 
-from seqloom.training.hardware import thread_count
+from seqloom.training.hardware import single_threaded_workers
 
 Item = TypeVar("Item")
 
-_MAX_WORKERS = 4  # more would only wait for Python's lock
 _MAX_SLICE = 8192
 
 
 def print_answers(
     blocks: Iterable[list[Item]], render: Callable[[list[Item]], bytes], min_slice: int = 512
 ) -> None:
-    """Print each block's answers before reading the next, so that a typed line is answered now.
-
-    Each worker has one torch thread. That overlaps Python's work with torch's, and unlike torch's
-    own threads it does not stall when another program wants a core.
-    """
-    workers = min(torch.get_num_threads(), _MAX_WORKERS)
+    """Print each block's answers before reading the next, so that a typed line is answered now."""
     gc.freeze()  # or every collection walks all of torch's objects again
-    with thread_count(1), ThreadPoolExecutor(workers) as pool:
+    with single_threaded_workers() as workers, ThreadPoolExecutor(workers) as pool:
         for block in blocks:
             count = workers * -(-len(block) // (workers * _MAX_SLICE))
             size = max(min_slice, -(-len(block) // count))

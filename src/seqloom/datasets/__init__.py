@@ -1,5 +1,10 @@
 """Kedro's catalog entries: thin wrappers over `seqloom.storage`, each with a preview."""
 
+from seqloom.datasets.augmentation import (
+    NamedVariantsDataset,
+    TranslationCacheDataset,
+    TranslatorsDataset,
+)
 from seqloom.datasets.bundle import BundleDataset, NamedModelDataset
 from seqloom.datasets.files import (
     ArraysDataset,
@@ -14,6 +19,7 @@ from seqloom.datasets.source import (
     CorpusSourceDataset,
     DatesSourceDataset,
     LabelledSourceDataset,
+    OptionalPairsDataset,
     PairsSourceDataset,
     ScoringSetDataset,
     TaggedSourceDataset,
@@ -30,6 +36,8 @@ __all__ = [
     "JSONDataset",
     "LabelledSourceDataset",
     "NamedModelDataset",
+    "NamedVariantsDataset",
+    "OptionalPairsDataset",
     "PairsSourceDataset",
     "ParametersDataset",
     "ReportDataset",
@@ -38,5 +46,7 @@ __all__ = [
     "TableDataset",
     "TaggedSourceDataset",
     "TextsSourceDataset",
+    "TranslationCacheDataset",
+    "TranslatorsDataset",
     "UserDictionaryDataset",
 ]

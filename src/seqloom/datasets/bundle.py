@@ -62,6 +62,7 @@ class NamedModelDataset(AbstractDataset[None, Bundle | None]):
         self, model: str | None, kind: str, folder: str, metadata: dict[str, Any] | None = None
     ) -> None:
         self._model, self._kind, self._folder, self.metadata = model, kind, folder, metadata
+        self.reads_results_of = [Path(model or "").name]
 
     def load(self) -> Bundle | None:
         return bundle_in(Path(self._folder), self._model, self._kind) if self._model else None

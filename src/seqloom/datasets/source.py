@@ -99,6 +99,17 @@ class PairsSourceDataset(_SourceDataset[pd.DataFrame]):
         return read_pairs(self._path, PairOptions(**self._options))
 
 
+class OptionalPairsDataset(_SourceDataset[pd.DataFrame | None]):
+    """None if `filepath` is."""
+
+    def __init__(self, filepath: str | None, metadata: dict[str, Any] | None = None) -> None:
+        super().__init__(filepath or "no pairs", metadata=metadata)
+        self._is_given = bool(filepath)
+
+    def _read(self) -> pd.DataFrame | None:
+        return read_pairs(self._path, PairOptions()) if self._is_given else None
+
+
 class CorpusSourceDataset(_SourceDataset[Path]):
     """Too large to load, so it gives its path."""
 

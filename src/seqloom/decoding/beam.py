@@ -41,8 +41,9 @@ def largest(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
         return scores.topk(min(count, size))
     # A block is every `blocks`-th column, so that the maximum runs over whole vectors at once.
     maxima = scores[:, : blocks * _BLOCK].view(rows, _BLOCK, blocks).amax(dim=1)
-    columns = maxima.topk(count, sorted=False).indices[:, :, None] + blocks * torch.arange(_BLOCK)
-    rest = torch.arange(blocks * _BLOCK, size).expand(rows, -1)
+    steps = blocks * torch.arange(_BLOCK, device=scores.device)
+    columns = maxima.topk(count, sorted=False).indices[:, :, None] + steps
+    rest = torch.arange(blocks * _BLOCK, size, device=scores.device).expand(rows, -1)
     candidates = torch.cat([columns.flatten(1), rest], dim=1)
     values, chosen = scores.gather(1, candidates).topk(count)
     return values, candidates.gather(1, chosen)

@@ -1,6 +1,6 @@
 """A trained encoder-decoder, ready to translate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NotRequired, Self, TypedDict, Unpack, cast, overload
 
@@ -8,12 +8,13 @@ import numpy as np
 import torch
 
 from seqloom.decoding.hypotheses import Hypothesis
+from seqloom.decoding.sampling import Sampler, Sampling, sample
 from seqloom.decoding.search import Outcome, beam_width, search
 from seqloom.errors import SeqloomError
 from seqloom.inference.joining import Translation, join
 from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.architectures import build_model
-from seqloom.models.seq2seq import Seq2Seq, shifted
+from seqloom.models.seq2seq import Seq2Seq, State, shifted
 from seqloom.models.weights import get_weights, set_weights
 from seqloom.parameters import (
     MAX_BEAM,
@@ -109,8 +110,7 @@ class Translator:
         results = []
         is_one = is_one_text(texts)
         for chunk in chunks([cast(str, texts)] if is_one else texts):
-            segmented = [self.codec.segments(text) for text in chunk]
-            sources = list({s.ids: None for segments in segmented for s in segments if s.ids})
+            segmented, sources = self._segmented(chunk)
             outcomes = self.search_ids(sources, settings, n_best, batch_size)
             for text, segments in zip(chunk, segmented, strict=True):
                 results.append(self._result(text, segments, outcomes, n_best))
@@ -125,15 +125,37 @@ class Translator:
         batch_size: int | None = None,
     ) -> dict[Source, Outcome]:
         outcomes: dict[Source, Outcome] = {}
+        for batch, start, limits in self._started(
+            sources, beam_width(settings, n_best), batch_size
+        ):
+            found = search(self.model, start, limits, settings, n_best, self.codec.spelled)
+            outcomes |= dict(zip(batch, found, strict=True))
+        return outcomes
+
+    @torch.inference_mode()
+    def sample(self, texts: list[str], sampling: Sampling) -> list[str]:
+        """A translation of each text, drawn at random."""
+        segmented, sources = self._segmented(texts)
+        outcomes: dict[Source, Outcome] = {}
+        for batch, start, limits in self._started(sources, width=1):
+            found = sample(self.model, start, limits, Sampler(sampling, batch))
+            outcomes |= dict(zip(batch, found, strict=True))
+        return [join(self.codec, segments, outcomes, 1)[0]["text"] for segments in segmented]
+
+    def _segmented(self, texts: list[str]) -> tuple[list[list[Segment]], list[Source]]:
+        segmented = [self.codec.segments(text) for text in texts]
+        return segmented, list({s.ids: None for segments in segmented for s in segments if s.ids})
+
+    def _started(
+        self, sources: list[Source], width: int, batch_size: int | None = None
+    ) -> Iterator[tuple[list[Source], State, torch.Tensor]]:
+        """Batches of sources, each encoded and with its translations' length limits."""
         encoded = Ragged.of(sources)
-        max_tokens = _BATCH_WORK // beam_width(settings, n_best)
-        for rows in prediction_batches(encoded.lengths, max_tokens, batch_size):
+        for rows in prediction_batches(encoded.lengths, _BATCH_WORK // width, batch_size):
             batch = encoded.take(rows)
             start = self.model.start(torch.from_numpy(batch.padded()))
             limits = torch.from_numpy(self.codec.length_limits(batch.lengths))
-            found = search(self.model, start, limits, settings, n_best, self.codec.spelled)
-            outcomes |= dict(zip([sources[row] for row in rows], found, strict=True))
-        return outcomes
+            yield [sources[row] for row in rows], start, limits
 
     def attention(self, text: str) -> list[Alignment]:
         """Where the model looks as it writes its best translation, for each sentence of a text.

@@ -41,13 +41,13 @@ def score(predictions: Predictions, label_count: int) -> dict[str, Any]:
         [predictions.truth, predictions.top[:, 0]], axis=1, return_counts=True
     )
     resampled = [
-        _macro_f1(cells[0], cells[1], rng.multinomial(rows, counts / rows), label_count)
+        macro_f1(cells[0], cells[1], rng.multinomial(rows, counts / rows), label_count)
         for _ in range(_RESAMPLES)
     ]
     return {
         "rows": rows,
         "accuracy": float(predictions.correct.mean()),
-        "macro_f1": _macro_f1(cells[0], cells[1], counts, label_count),
+        "macro_f1": macro_f1(cells[0], cells[1], counts, label_count),
         "top3": float(predictions.in_top.mean()),
         "calibration_error": sum(
             abs(group["accuracy"] - group["confidence"]) * group["rows"] / rows
@@ -111,7 +111,7 @@ def per_class(matrix: Ints, labels: Sequence[str]) -> dict[str, dict[str, float 
     }
 
 
-def _macro_f1(truth: Ints, predicted: Ints, counts: Ints, label_count: int) -> float:
+def macro_f1(truth: Ints, predicted: Ints, counts: Ints, label_count: int) -> float:
     """The mean over the labels that occur or are predicted, from counted pairs."""
     hits, true, guessed = (
         np.bincount(labels, weights, minlength=label_count + 1)[:label_count]

@@ -39,10 +39,14 @@ def run_summary(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> di
             "The model was trained on other rows than those now split, so these test rows may "
             "have been in its training. Run the whole pipeline."
         )
-    return model_summary(bundle) | {
-        "rows": {"read": len(rows) + len(dropped)}
-        | {part: int((rows["part"] == part).sum()) for part in PARTS}
-        | {"dropped": dropped["reason"].value_counts().to_dict()},
+    return model_summary(bundle) | {"rows": count_rows(rows, dropped)}
+
+
+def count_rows(rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "read": len(rows) + len(dropped),
+        **{part: int((rows["part"] == part).sum()) for part in PARTS},
+        "dropped": dropped["reason"].value_counts().to_dict(),
     }
 
 

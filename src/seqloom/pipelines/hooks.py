@@ -32,9 +32,18 @@ class RunHooks:
         self._locks.close()
         folder = Path(run_params["project_path"], data_folder(run_params["env"]))
         folder.mkdir(parents=True, exist_ok=True)
-        for task in {name.partition(".")[0] for name in pipeline.datasets()}:
-            if f"params:{task}.name" in catalog:
-                self._lock(folder, catalog.load(f"params:{task}.name"))
+        keys = {f"params:{name.partition('.')[0]}.name" for name in pipeline.datasets()}
+        made = {catalog.load(key) for key in keys if key in catalog}
+        for name in sorted(pipeline.inputs()):
+            # The graph has no edge for these, so the reader could run first and get an old one.
+            for used in made.intersection(getattr(catalog.get(name), "reads_results_of", ())):
+                if used != catalog.load(f"params:{name.partition('.')[0]}.name"):
+                    raise SeqloomError(
+                        f"{name} reads {used!r}, which this run makes. Run one pipeline, and then "
+                        "the other."
+                    )
+        for name in made:
+            self._lock(folder, name)
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:

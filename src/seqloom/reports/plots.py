@@ -103,6 +103,26 @@ def attention_maps(alignments: Mapping[str, Mapping[str, Any]]) -> str:
     return picture(draw, (3.2 * columns, rows * (1.2 + 0.15 * tallest)), columns, rows)
 
 
+def gains(sizes: Sequence[int], figures: Sequence[Mapping[str, Any]], score: str) -> str:
+    """The score with and without variants at each training size, and the difference."""
+
+    def draw(scores: Axes, differences: Axes) -> None:
+        lines = [(scores, "without", -0.06, "C0"), (scores, "with", 0.06, "C1")]
+        for axes, name, shift, colour in [*lines, (differences, "gain", 0, "C2")]:
+            means = np.array([each[name]["mean"] for each in figures])
+            errors = abs(np.array([each[name]["interval"] for each in figures]).T - means)
+            places = np.arange(len(sizes)) + shift
+            axes.errorbar(places, means, errors, fmt="o-", c=colour, capsize=3, label=name)
+            axes.set_xticks(np.arange(len(sizes)), [f"{size:,}" for size in sizes])
+            axes.set(xlabel="training rows", xlim=(-0.5, len(sizes) - 0.5))
+        scores.set(ylabel=f"test {score}")
+        scores.legend(title="variants", loc="lower right")
+        differences.axhline(0, color="grey", linestyle="--", linewidth=1)
+        differences.set(ylabel=f"gain in test {score}")
+
+    return picture(draw, (9, 3.6), panels=2)
+
+
 def word_map(points: pd.DataFrame) -> str:
     """Each `neighbour` at its x and y, in the colour of its `word`."""
     points = points.drop_duplicates("neighbour")

@@ -9,7 +9,10 @@ from seqloom.reports.page import Section, Table
 
 
 def origin(metrics: dict[str, Any]) -> str:
-    return f"Version {metrics['version']}, seed {metrics['seed']}. Data: {metrics['data']}."
+    line = f"Version {metrics['version']}, seed {metrics['seed']}. Data: {metrics['data']}."
+    if augmented := metrics.get("augmented"):
+        line += f" Training also had {augmented['used']:,} back-translated variants."
+    return line
 
 
 def shortened(label: str, length: int = 20) -> str:

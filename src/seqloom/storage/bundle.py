@@ -17,6 +17,10 @@ FORMAT_VERSION = 1
 MANIFEST, MODEL, WEIGHTS = "manifest.json", "model.json", "weights.safetensors"
 
 
+class NoSuchModelError(SeqloomError):
+    pass
+
+
 @dataclass(frozen=True)
 class Bundle:
     manifest: dict[str, Any]  # how the model was made
@@ -83,7 +87,7 @@ def find_bundle(model: str | os.PathLike[str], models_folder: Path, pipeline: st
         raise SeqloomError(f"{path} is not a model bundle: it has no {MANIFEST}.")
     naming = "" if model == pipeline else f" --params {pipeline}.name={model}"
     trained = [folder.name for folder in sorted(models_folder.glob("*")) if versions(folder)]
-    raise SeqloomError(
+    raise NoSuchModelError(
         f"There is no model named {model!r} in {models_folder}"
         + (f", which has: {', '.join(trained)}.\n" if trained else ".\n")
         + f"Train it with `seqloom run --pipeline={pipeline}{naming}`. "

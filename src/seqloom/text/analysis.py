@@ -68,6 +68,10 @@ def analyse(rows: pd.DataFrame, dropped: pd.DataFrame, coverage: float) -> dict[
     }
 
 
+def covering_length(rows: pd.DataFrame, coverage: float) -> int:
+    return int(np.quantile(rows["normalised"].str.len(), coverage, method="inverted_cdf"))
+
+
 def _balance(sizes: "pd.Series[int]") -> dict[str, Any]:
     ratio, share = sizes.max() / sizes.min(), sizes.max() / sizes.sum()
     advice = None
@@ -87,7 +91,7 @@ def _lengths(
     rows: pd.DataFrame, train: pd.DataFrame, groups: dict[str, pd.DataFrame], coverage: float
 ) -> dict[str, Any]:
     """In characters."""
-    covering = int(np.quantile(train["normalised"].str.len(), coverage, method="inverted_cdf"))
+    covering = covering_length(train, coverage)
     lengths = rows["normalised"].str.len()
     edges = np.unique(np.geomspace(lengths.min(), lengths.max() + 1, _BINS + 1).round())
 

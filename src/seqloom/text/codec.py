@@ -85,7 +85,7 @@ class Codec:
         return tidy(self.tokenizer.decode(ids))
 
     def text_of(self, segment: Segment, ids: Sequence[int]) -> str:
-        return tidy(copying.unmask(self.tokenizer.decode(ids), dict(segment.originals)))
+        return tidy(copying.unmask(self.spelled(ids), dict(segment.originals)))
 
     def pieces_of(self, segment: Segment, ids: Sequence[int]) -> list[str]:
         """Each token as a label."""

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 from seqloom.errors import SeqloomError
@@ -96,6 +97,14 @@ def texts_and_labels(rows: pd.DataFrame, part: str) -> tuple[list[str], list[str
         pairs += [(without_accents(text), label) for text, label in pairs if not text.isascii()]
     distinct = dict.fromkeys(pairs)
     return [text for text, _ in distinct], [label for _, label in distinct]
+
+
+def training_sample(rows: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+    """`size` rows at random, with every label at about its share. A larger sample has these too."""
+    labels = rows["label"].sample(frac=1, random_state=np.random.default_rng(seed))
+    groups = labels.groupby(labels)
+    places = groups.cumcount() / groups.transform("size")
+    return rows.loc[places.sort_values(kind="stable").index[:size]].sort_index()
 
 
 def _one_spelling(labels: "pd.Series[str]") -> "pd.Series[str]":

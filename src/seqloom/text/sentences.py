@@ -65,6 +65,15 @@ def peel(sentence: str) -> tuple[str, str, str]:
     return sentence[:start], sentence[start:end], sentence[end:]
 
 
+def split_clauses(sentence: str) -> Iterator[str]:
+    """Each ends with its pause, and joining them gives the sentence."""
+    start = 0
+    for pause in _PAUSE.finditer(sentence):
+        yield sentence[start : pause.end()]
+        start = pause.end()
+    yield sentence[start:]
+
+
 def halve(text: str) -> tuple[str, str, str]:
     """Cut near the middle, at a pause if there is one: the halves, and the mark between."""
     middle = len(text) // 2

@@ -16,6 +16,7 @@ from seqloom.parameters import LoopParameters
 
 # Below this many weights in matrix products, casting costs more than bf16 saves.
 _MIN_BF16_WEIGHTS = 1_000_000
+_MAX_WORKERS = 4  # more would only wait for Python's lock
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -62,6 +63,18 @@ def thread_count(threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+@contextmanager
+def single_threaded_workers() -> Iterator[int]:
+    """How many threads to share work among, each with one torch thread.
+
+    That overlaps Python's work with torch's, and unlike torch's own threads it does not stall
+    when another program wants a core.
+    """
+    workers = min(torch.get_num_threads(), _MAX_WORKERS)
+    with thread_count(1):
+        yield workers
+
+
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. Handing them back costs page faults at every step."""
     if platform.libc_ver()[0] == "glibc":
@@ -70,18 +83,23 @@ def keep_freed_memory() -> None:
         mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
-def choose_hardware(settings: LoopParameters, model: nn.Module) -> Hardware:
+def choose_device(wanted: str) -> str:
     available = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),
         "cpu": True,
     }
-    device: str = settings.device
-    if device == "auto":
-        device = next(name for name, present in available.items() if present)
-    if not available[device]:
-        raise SeqloomError(f"train.device is {device}, but torch finds no such device here.")
-    precision = settings.precision
+    if wanted == "auto":
+        return next(name for name, present in available.items() if present)
+    if not available[wanted]:
+        raise SeqloomError(
+            f"The parameter device is {wanted}, but torch finds no such device here."
+        )
+    return wanted
+
+
+def choose_hardware(settings: LoopParameters, model: nn.Module) -> Hardware:
+    device, precision = choose_device(settings.device), settings.precision
     if precision == "auto":
         gains = _multiplied_weights(model) >= _MIN_BF16_WEIGHTS and has_fast_bf16(device)
         precision = "bf16" if gains else "fp32"

@@ -75,7 +75,8 @@ def train(
             run.restore(previous)
             logger.info("Resuming from step %d of %d", run.step, run.total_steps)
         logger.info("Training on %s in %s, threads: %d", *asdict(hardware).values())
-        with tqdm(total=run.total_steps, initial=run.step, unit="step", disable=None) as bar:
+        hidden = None if logger.isEnabledFor(logging.INFO) else True  # None: if not on a terminal
+        with tqdm(total=run.total_steps, initial=run.step, unit="step", disable=hidden) as bar:
             while run.step < run.total_steps:
                 saved_at = time.monotonic()
                 *batches, last = run.rest_of_epoch()

@@ -24,13 +24,17 @@ def segment(
     note = lineage(
         rows, dictionary=dictionary_digest(userdict), **settings_of(parameters, "normalise")
     )
-    # The texts are normalised, so the entries must be too.
-    entries = [e._replace(word=normalise_as_set(e.word, parameters.normalise)) for e in userdict]
-    segmenter = segmenter_with([entry for entry in entries if entry.word])
+    segmenter = segmenter_with(normalised_entries(userdict, parameters))
     rows = analysis.segmented(rows, segmenter)
     # As one string, because pandas copies these notes at every step.
     rows.attrs.update(note, userdict=json.dumps(segmenter.entries))
     return rows
+
+
+def normalised_entries(userdict: list[Entry], parameters: ClassificationParameters) -> list[Entry]:
+    """The texts are normalised, so the entries must be too."""
+    entries = [e._replace(word=normalise_as_set(e.word, parameters.normalise)) for e in userdict]
+    return [entry for entry in entries if entry.word]
 
 
 def analyse(

@@ -1,6 +1,7 @@
 """Each node adapts catalog datasets to one call into the package."""
 
 import logging
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -101,14 +102,31 @@ def calibrate(
     )
     texts, _ = texts_and_labels(rows, TRAIN)
     memory = remember(texts, data.train.labels) if model.remember_texts else {}
-    digest = provenance.digest_rows(rows)
+    # The model is scored against the corpus alone, so variants stay out of its hash.
+    digest = provenance.digest_rows(rows[~rows["is_variant"]] if "is_variant" in rows else rows)
     libraries = provenance.FOR_CHINESE if vocabulary.words else ["torch"]
     manifest = provenance.manifest(
         parameters, digest, checkpoint, count_weights(task.model), libraries
     )
+    if augmented := rows.attrs.get("augmented"):
+        manifest["data"]["augmented"] = augmented
     return TextClassifier(
         parameters.normalise, model, vocabulary, ensemble, memory, manifest
     ).to_bundle()
+
+
+def train_at_once(
+    rows: pd.DataFrame,
+    parameters: ClassificationParameters,
+    length: int | None = None,
+    userdict: Sequence[Entry] = (),
+) -> Bundle:
+    """The nodes above in a row, storing nothing."""
+    vocabulary = fit_vocabulary(rows, parameters, length, userdict)
+    features = encode_features(rows, vocabulary)
+    (last,) = deque(train_network(features, vocabulary, None, parameters), maxlen=1)
+    counts = count_ngrams(features, vocabulary)
+    return calibrate(last, counts, features, vocabulary, rows, parameters)
 
 
 def evaluate(

@@ -27,13 +27,13 @@ def modelling(parameters: str) -> Pipeline:
     )
 
 
-def fitting(parameters: str) -> Pipeline:
+def fitting(parameters: str, rows: str = "split_rows") -> Pipeline:
     """From the vocabulary to the model."""
     return Pipeline(
         [
             Node(
                 nodes.encode_features,
-                ["split_rows", "vocabulary"],
+                [rows, "vocabulary"],
                 "features",
                 name="encode_features",
                 tags="prepare",
@@ -59,7 +59,7 @@ def fitting(parameters: str) -> Pipeline:
                     "language_models",
                     "features",
                     "vocabulary",
-                    "split_rows",
+                    rows,
                     parameters,
                 ],
                 "model",

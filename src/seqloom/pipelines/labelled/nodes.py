@@ -45,6 +45,7 @@ def settings_of(parameters: ClassificationParameters, *stages: str) -> dict[str,
         "normalise": {"normalise"},
         "split": {"split"},
         "length": {"length_coverage"},
+        "variants": {"augmented"},
         "model": {"model": shaping},
     }
     return stage_settings(parameters, settings, stages)

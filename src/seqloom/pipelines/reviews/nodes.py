@@ -1,6 +1,7 @@
-"""The nodes in which reviews differ from names: they use the analysis."""
+"""The nodes in which reviews differ from names: they use the analysis, and take variants."""
 
 import json
+import logging
 from typing import Any
 
 import pandas as pd
@@ -9,10 +10,38 @@ from seqloom.errors import SeqloomError
 from seqloom.parameters import ClassificationParameters
 from seqloom.pipelines.analysis.nodes import without_lineage
 from seqloom.pipelines.classification import nodes as classification
+from seqloom.pipelines.labelled.nodes import settings_of
 from seqloom.pipelines.lineage import lineage
 from seqloom.storage.arrays import Arrays
+from seqloom.storage.augmented import COLUMNS
 from seqloom.storage.bundle import Bundle
 from seqloom.text.segmenting.tags import Entry
+from seqloom.text.variants import STRANGER, judged, kept, with_variants
+from seqloom.training.provenance import digest_rows
+
+logger = logging.getLogger(__name__)
+
+
+def add_variants(
+    rows: pd.DataFrame, augmented: pd.DataFrame | None, parameters: ClassificationParameters
+) -> pd.DataFrame:
+    """They are judged again, because this run's corpus or split may not be theirs."""
+    given = pd.DataFrame(columns=COLUMNS, dtype=str) if augmented is None else augmented
+    variants = judged(given, rows, parameters.normalise)
+    if len(variants) and (variants["reason"] == STRANGER).all():
+        raise SeqloomError(
+            f"No variant in {parameters.augmented} comes from a training row of this corpus. "
+            "Give augmentation.source and reviews.source the same file."
+        )
+    table = with_variants(rows, variants)
+    digest = digest_rows(table[table["is_variant"]])
+    table.attrs = rows.attrs | lineage(rows, variants=digest, **settings_of(parameters, "variants"))
+    if augmented is not None:
+        dropped = variants["reason"].value_counts().drop("", errors="ignore").to_dict()
+        used = len(kept(variants))
+        table.attrs["augmented"] = {"used": used, "dropped": dropped, "sha256": digest}
+        logger.info("  variants: %s used of %s", f"{used:,}", f"{len(variants):,}")
+    return table
 
 
 def build_vocabulary(
@@ -35,4 +64,6 @@ def evaluate(
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     lineage(rows, Arrays(analysis, {}))
     metrics, predictions = classification.evaluate(bundle, rows, dropped)
+    if augmented := bundle.manifest["data"].get("augmented"):
+        metrics["augmented"] = augmented
     return metrics | {"corpus": without_lineage(analysis)}, predictions

@@ -10,8 +10,15 @@ from seqloom.pipelines.reviews import nodes
 def create_pipeline() -> Pipeline:
     own = [
         Node(
+            nodes.add_variants,
+            ["segmented_rows", "augmented", PARAMETERS],
+            "training_rows",
+            name="add_variants",
+            tags="prepare",
+        ),
+        Node(
             nodes.build_vocabulary,
-            ["segmented_rows", "analysis", PARAMETERS],
+            ["training_rows", "analysis", PARAMETERS],
             "vocabulary",
             name="build_vocabulary",
             tags="prepare",
@@ -24,5 +31,5 @@ def create_pipeline() -> Pipeline:
             tags="report",
         ),
     ]
-    stages = [analysing(), Pipeline(own), fitting(PARAMETERS), reporting()]
+    stages = [analysing(), Pipeline(own), fitting(PARAMETERS, "training_rows"), reporting()]
     return Pipeline(stages, namespace="reviews", parameters=PARAMETERS)

@@ -1,6 +1,7 @@
 """Each node adapts catalog datasets to one call into the package."""
 
 import logging
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -101,6 +102,14 @@ def package(
         "epoch_tokens": data.train.epoch_tokens,
     }
     return Translator(codec, settled.model, task.model, settled.search, manifest).to_bundle()
+
+
+def train_at_once(pairs: pd.DataFrame, parameters: Seq2SeqParameters) -> Bundle:
+    """The nodes above in a row, storing nothing."""
+    rows = split(normalise(pairs, parameters)[0], parameters)
+    vocabulary, features = tokenise(rows, None, parameters)
+    (last,) = deque(train_network(features, vocabulary, None, parameters), maxlen=1)
+    return package(last, features, vocabulary, rows, parameters)
 
 
 def evaluate(

@@ -1,0 +1,1 @@
+"""Back-translation: translators for its legs, the round trips, and what they yield."""

@@ -1,0 +1,58 @@
+"""What back-translation reads and keeps, and its result as another pipeline reads it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from kedro.io import DatasetError
+
+from seqloom.datasets.files import FileDataset
+from seqloom.parameters import AugmentationParameters
+from seqloom.storage.augmented import find_augmented, read_augmented
+from seqloom.storage.translation_cache import TranslationCache
+
+if TYPE_CHECKING:
+    from seqloom.augmenting.legs import Leg
+
+
+class TranslatorsDataset(FileDataset[None, "dict[str, Leg]"]):
+    """The translator of each leg: a model in `folder`, a path, or a Hugging Face name."""
+
+    def __init__(
+        self, folder: str, parameters: dict[str, Any], metadata: dict[str, Any] | None = None
+    ) -> None:
+        super().__init__(folder, metadata)
+        self._parameters = AugmentationParameters(**parameters)
+        named = map(self._parameters.translators.get, self._parameters.legs)
+        self.reads_results_of = [Path(model).name for model in named if model]
+
+    def load(self) -> "dict[str, Leg]":
+        from seqloom.augmenting.opening import open_legs  # other pipelines need not wait for it
+
+        return open_legs(self._parameters, self._path)
+
+    def save(self, data: None) -> None:
+        raise DatasetError("Translators are read-only.")
+
+
+class TranslationCacheDataset(FileDataset[None, TranslationCache]):
+    def load(self) -> TranslationCache:
+        return TranslationCache(self._path)
+
+    def save(self, data: None) -> None:
+        raise DatasetError("The cache is written as it is used.")
+
+
+class NamedVariantsDataset(FileDataset[None, pd.DataFrame | None]):
+    """An augmented.parquet, by its run's name in `folder` or by its path. None if `run` is."""
+
+    def __init__(self, run: str | None, folder: str, metadata: dict[str, Any] | None = None):
+        super().__init__(folder, metadata)
+        self._run = run
+        self.reads_results_of = [Path(run).parent.name or run] if run else []
+
+    def load(self) -> pd.DataFrame | None:
+        return read_augmented(find_augmented(self._run, self._path)) if self._run else None
+
+    def save(self, data: None) -> None:
+        raise DatasetError("Another pipeline's result is read-only.")

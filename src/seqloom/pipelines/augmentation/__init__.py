@@ -1,0 +1,1 @@
+"""More training texts by back-translation, and whether they help."""
