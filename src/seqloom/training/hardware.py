@@ -40,6 +40,10 @@ class Hardware:
         if self.device == "cuda":
             os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
             torch.use_deterministic_algorithms(True, warn_only=True)
+        if (self.device, self.precision) == ("cpu", "bf16"):
+            # oneDNN compiles for each shape, and shapes seldom recur. A full cache takes gigabytes.
+            for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+                os.environ.setdefault(name, "64")
         # oneDNN's bf16 LSTM fails on a processor without bf16.
         onednn: Any = torch.backends.mkldnn
         onednn_enabled = onednn.enabled
