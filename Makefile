@@ -24,7 +24,7 @@ test: .venv/installed-dev
 
 benchmark: benchmark-names benchmark-dates benchmark-translation benchmark-embeddings \
 	benchmark-embeddings_scale benchmark-segment benchmark-reviews benchmark-entities \
-	benchmark-augmentation
+	benchmark-augmentation benchmark-preparation benchmark-faults
 
 benchmark-%: .venv/installed-benchmarks
 	$(BIN)/python benchmarks/$*.py $(ARGS)

@@ -1,6 +1,11 @@
+import os
+import pickle
+import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from support import command
 
@@ -16,15 +21,28 @@ def project(tmp_path):
     return tmp_path
 
 
+def run_once(tmp_path_factory, *arguments, **environment):
+    """A new project after a run, which pytest's workers share."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / re.sub(
+        r"\W", "_", arguments[0]
+    )
+    with FileLock(f"{folder}.lock"):
+        if not (record := Path(f"{folder}.pickle")).exists():
+            command(root, "seqloom", "init", folder)
+            before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+            result = command(folder, "kedro", "run", *arguments, "--env=sample", **environment)
+            record.write_bytes(pickle.dumps({"before": before, "result": result}))
+    found = pickle.loads(record.read_bytes())
+    return SimpleNamespace(folder=folder, data=folder / "data/sample", **found)
+
+
 @pytest.fixture(scope="session")
 def sample_run(tmp_path_factory):
     """A project in which `kedro run --pipeline=names --env=sample` has run. Do not change it."""
-    folder = tmp_path_factory.mktemp("project")
-    command(folder, "seqloom", "init", ".")
-    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    result = command(folder, "kedro", "run", "--pipeline=names", "--env=sample")
-    models = folder / "data/sample/06_models/names"
-    return SimpleNamespace(folder=folder, before=before, result=result, models=models)
+    run = run_once(tmp_path_factory, "--pipeline=names", PYTHONHASHSEED="0")
+    run.models = run.data / "06_models/names"
+    return run
 
 
 @pytest.fixture(scope="session")
@@ -35,10 +53,7 @@ def classifier(sample_run):
 @pytest.fixture(scope="session")
 def translation_run(tmp_path_factory):
     """A project in which the samples of translation and dates have run. Do not change it."""
-    folder = tmp_path_factory.mktemp("project")
-    command(folder, "seqloom", "init", ".")
-    result = command(folder, "kedro", "run", "--pipelines=translation,dates", "--env=sample")
-    return SimpleNamespace(folder=folder, result=result, data=folder / "data/sample")
+    return run_once(tmp_path_factory, "--pipelines=translation,dates")
 
 
 @pytest.fixture(scope="session")
@@ -49,11 +64,7 @@ def translator(translation_run):
 @pytest.fixture(scope="session")
 def vectors_run(tmp_path_factory):
     """A project in which the sample of embeddings has run. Do not change it."""
-    folder = tmp_path_factory.mktemp("project")
-    command(folder, "seqloom", "init", ".")
-    run = ["kedro", "run", "--pipeline=embeddings", "--env=sample"]
-    result = command(folder, *run, PYTHONPROFILEIMPORTTIME="1")
-    return SimpleNamespace(folder=folder, result=result, data=folder / "data/sample")
+    return run_once(tmp_path_factory, "--pipeline=embeddings", PYTHONPROFILEIMPORTTIME="1")
 
 
 @pytest.fixture(scope="session")

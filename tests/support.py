@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from forking import CAN_FORK, run_forked
 
 from seqloom.inference.word_vectors import WordVectors
 from seqloom.parameters import validate_parameters
@@ -85,14 +86,18 @@ def mirrored(name):
 
 
 def command(folder, *arguments, stdin=b"", check=True, **environment):
-    """Run `seqloom ...` or `kedro ...` as a user would."""
-    result = subprocess.run(
-        [sys.executable, "-m", *map(str, arguments)],
-        cwd=folder,
-        input=stdin,
-        capture_output=True,
-        env=os.environ | environment,
-    )
+    """Run `seqloom ...` or `kedro ...` as a user would. An `environment` makes it start cold."""
+    words = [*map(str, arguments)]
+    if CAN_FORK and not environment:
+        result = run_forked(words, folder, stdin)
+    else:
+        result = subprocess.run(
+            [sys.executable, "-m", *words],
+            cwd=folder,
+            input=stdin,
+            capture_output=True,
+            env=os.environ | environment,
+        )
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     assert "Traceback" not in result.stderr, result.stderr
     assert (result.returncode == 0) == check, result.stderr

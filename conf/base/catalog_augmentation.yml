@@ -8,6 +8,8 @@ augmentation.source:
   offline_advice: "To try seqloom with no download: seqloom run --pipeline=augmentation --env=sample"
   own:
     filepath: ${path:augmentation.source}
+    validation: ${path:augmentation.validation_source}
+    test: ${path:augmentation.test_source}
     encoding: ${param:augmentation.encoding}
     text_column: ${param:augmentation.text_column}
     label_column: ${param:augmentation.label_column}
@@ -83,7 +85,7 @@ augmentation.trial:
   metadata: {kedro-viz: {layer: training}}
 
 augmentation.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:augmentation.name}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 

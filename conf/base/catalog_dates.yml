@@ -4,6 +4,8 @@ dates.source:
   last: "2034-10-07" # less than a century later, as the sources have two digits for the year
   own:
     filepath: ${path:dates.source}
+    validation: ${path:dates.validation_source}
+    test: ${path:dates.test_source}
     encoding: ${param:dates.encoding}
     source_column: ${param:dates.source_column}
     target_column: ${param:dates.target_column}
@@ -33,6 +35,13 @@ dates.word_vectors:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:dates.vocabulary.vectors}
   kind: vectors
+  folder: ${data:}/06_models
+  metadata: {kedro-viz: {layer: primary}}
+
+dates.start_model:
+  type: seqloom.datasets.NamedModelDataset
+  model: ${param:dates.start_from}
+  kind: translator
   folder: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
@@ -70,7 +79,7 @@ dates.predictions:
   metadata: {kedro-viz: {layer: evaluation}}
 
 dates.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:dates.name}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 

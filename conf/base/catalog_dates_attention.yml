@@ -24,12 +24,12 @@
   metadata: {kedro-viz: {layer: model}}
 
 "dates.{variant}.metrics":
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:dates.name}_attention_{variant}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 
 dates.attention.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:dates.name}_attention/metrics.json
   metadata: {kedro-viz: {layer: reporting}}
 

@@ -38,6 +38,13 @@ embeddings.word_ids:
   filepath: ${data:}/03_primary/${param:embeddings.name}/word_ids.int32
   metadata: {kedro-viz: {layer: primary}}
 
+embeddings.start_model:
+  type: seqloom.datasets.NamedModelDataset
+  model: ${param:embeddings.start_from}
+  kind: vectors
+  folder: ${data:}/06_models
+  metadata: {kedro-viz: {layer: primary}}
+
 embeddings.vocabulary:
   type: seqloom.datasets.ArraysDataset
   filepath: ${data:}/04_feature/${param:embeddings.name}/vocabulary.safetensors
@@ -67,7 +74,7 @@ embeddings.neighbours:
   metadata: {kedro-viz: {layer: evaluation}}
 
 embeddings.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:embeddings.name}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 

@@ -8,6 +8,8 @@ entities.source:
   offline_advice: "To try seqloom with no download: seqloom run --pipeline=entities --env=sample"
   own:
     filepath: ${path:entities.source}
+    validation: ${path:entities.validation_source}
+    test: ${path:entities.test_source}
     encoding: ${param:entities.encoding}
   metadata: {kedro-viz: {layer: raw}}
 
@@ -35,6 +37,13 @@ entities.dropped_rows:
 entities.split_rows:
   type: seqloom.datasets.TableDataset
   filepath: ${data:}/03_primary/${param:entities.name}/split_rows.parquet
+  metadata: {kedro-viz: {layer: primary}}
+
+entities.start_model:
+  type: seqloom.datasets.NamedModelDataset
+  model: ${param:entities.start_from}
+  kind: tagger
+  folder: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 entities.vocabulary:
@@ -71,7 +80,7 @@ entities.predictions:
   metadata: {kedro-viz: {layer: evaluation}}
 
 entities.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:entities.name}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 

@@ -10,6 +10,8 @@ names.source:
   offline_advice: "To try seqloom with no download: seqloom run --pipeline=names --env=sample"
   own:
     filepath: ${path:names.source}
+    validation: ${path:names.validation_source}
+    test: ${path:names.test_source}
     encoding: ${param:names.encoding}
     text_column: ${param:names.text_column}
     label_column: ${param:names.label_column}
@@ -33,6 +35,13 @@ names.dropped_rows:
 names.split_rows:
   type: seqloom.datasets.TableDataset
   filepath: ${data:}/03_primary/${param:names.name}/split_rows.parquet
+  metadata: {kedro-viz: {layer: primary}}
+
+names.start_model:
+  type: seqloom.datasets.NamedModelDataset
+  model: ${param:names.start_from}
+  kind: classifier
+  folder: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 names.vocabulary:
@@ -74,7 +83,7 @@ names.predictions:
   metadata: {kedro-viz: {layer: evaluation}}
 
 names.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:names.name}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 

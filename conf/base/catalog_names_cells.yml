@@ -43,12 +43,12 @@
   metadata: {kedro-viz: {layer: evaluation}}
 
 "names.{cell}.metrics":
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:names.name}_cells_{cell}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 
 names.cells.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:names.name}_cells/metrics.json
   metadata: {kedro-viz: {layer: reporting}}
 

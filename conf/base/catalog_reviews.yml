@@ -8,6 +8,8 @@ reviews.source:
   offline_advice: "To try seqloom with no download: seqloom run --pipeline=reviews --env=sample"
   own:
     filepath: ${path:reviews.source}
+    validation: ${path:reviews.validation_source}
+    test: ${path:reviews.test_source}
     encoding: ${param:reviews.encoding}
     text_column: ${param:reviews.text_column}
     label_column: ${param:reviews.label_column}
@@ -60,6 +62,13 @@ reviews.analysis:
   filepath: ${data:}/04_feature/${param:reviews.name}/analysis.json
   metadata: {kedro-viz: {layer: feature}}
 
+reviews.start_model:
+  type: seqloom.datasets.NamedModelDataset
+  model: ${param:reviews.start_from}
+  kind: classifier
+  folder: ${data:}/06_models
+  metadata: {kedro-viz: {layer: primary}}
+
 reviews.vocabulary:
   type: seqloom.datasets.ArraysDataset
   filepath: ${data:}/04_feature/${param:reviews.name}/vocabulary.safetensors
@@ -99,7 +108,7 @@ reviews.predictions:
   metadata: {kedro-viz: {layer: evaluation}}
 
 reviews.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:reviews.name}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 
@@ -110,7 +119,7 @@ reviews.report:
 
 # The pipeline reviews_analysis leaves a trained model's metrics and report alone.
 reviews.analysis_metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:reviews.name}_analysis/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 

@@ -10,6 +10,8 @@ translation.source:
   offline_advice: "To try seqloom with no download: seqloom run --pipeline=translation --env=sample"
   own:
     filepath: ${path:translation.source}
+    validation: ${path:translation.validation_source}
+    test: ${path:translation.test_source}
     encoding: ${param:translation.encoding}
     source_column: ${param:translation.source_column}
     target_column: ${param:translation.target_column}
@@ -39,6 +41,13 @@ translation.word_vectors:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:translation.vocabulary.vectors}
   kind: vectors
+  folder: ${data:}/06_models
+  metadata: {kedro-viz: {layer: primary}}
+
+translation.start_model:
+  type: seqloom.datasets.NamedModelDataset
+  model: ${param:translation.start_from}
+  kind: translator
   folder: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
@@ -76,7 +85,7 @@ translation.predictions:
   metadata: {kedro-viz: {layer: evaluation}}
 
 translation.metrics:
-  type: seqloom.datasets.JSONDataset
+  type: seqloom.datasets.MetricsDataset
   filepath: ${data:}/08_reporting/${param:translation.name}/metrics.json
   metadata: {kedro-viz: {layer: evaluation}}
 

@@ -2,6 +2,8 @@
 augmentation:
   name: augmentation # of the run, and of its folders under data/
   source: null # your own labelled texts in place of the download, as for reviews
+  validation_source: null # your own validation rows, in place of a share of the source
+  test_source: null # and test rows
   encoding: null # of `source`; null detects it
   text_column: null # null looks for the usual names
   label_column: null

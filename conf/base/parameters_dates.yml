@@ -2,10 +2,13 @@
 dates:
   name: dates
   source: null # your own pairs in place of the generated ones
+  validation_source: null
+  test_source: null
   encoding: null
   source_column: null
   target_column: null
   reverse: false
+  start_from: null
   seed: 0
 
   split:

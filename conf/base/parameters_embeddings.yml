@@ -4,6 +4,7 @@ embeddings:
   source: null # your own text or MediaWiki dump in place of enwik9: a file, archive or folder
   encoding: null # of `source`; null detects it
   max_bytes: null # use only this much of the source's start, counted after decompressing
+  start_from: null # a finished model to go on training: its name, NAME@VERSION or path
   seed: 0
 
   text:

@@ -2,9 +2,12 @@
 entities:
   name: entities # of the model, and of its folders under data/
   source: null # your own BIO or BMES file, or a folder or zip with train.txt and dev.txt or test.txt
+  validation_source: null # your own validation rows, in place of a share of the source
+  test_source: null # and test rows
   encoding: null # of `source`; null detects it
   userdict: null # a file of your own words, as for `seqloom segment`; the model carries it
   userdict_encoding: null
+  start_from: null # a finished model to go on training: its name, NAME@VERSION or path
   seed: 0
 
   split: # percentages; training gets the rest

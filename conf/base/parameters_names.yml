@@ -2,10 +2,13 @@
 # With --env=sample, conf/sample is read in place of conf/local.
 names:
   name: names # of the model, and of its folders under data/
-  source: null # your own folder, zip, CSV or TSV in place of the download
+  source: null # your own table, folder or zip in place of the download
+  validation_source: null # your own validation rows, in place of a share of the source
+  test_source: null # and test rows
   encoding: null # of `source`; null detects it
-  text_column: null # of a CSV or TSV; null looks for the usual names
+  text_column: null # of a table; null looks for the usual names
   label_column: null
+  start_from: null # a finished model to go on training: its name, NAME@VERSION or path
   seed: 0
 
   normalise:
@@ -33,7 +36,8 @@ names:
 
   train:
     epochs: 6
-    batch_size: 128 # at most: a small corpus gets smaller batches
+    batch_size: 128 # a small corpus gets smaller batches
+    max_epoch_steps: 1000 # and a large one larger, to stay within this; null for no limit
     learning_rate: 0.02 # at its peak
     warmup: 0.1 # the share of the steps that lead up to the peak
     weight_decay: 0.05

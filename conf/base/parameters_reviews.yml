@@ -1,14 +1,17 @@
 # Override any of these in conf/local/parameters.yml, or with --params reviews.train.epochs=3.
 reviews:
   name: reviews # of the model, and of its folders under data/
-  source: null # your own CSV, TSV, folder or zip in place of the download
+  source: null # your own table, folder or zip in place of the download
+  validation_source: null # your own validation rows, in place of a share of the source
+  test_source: null # and test rows
   encoding: null # of `source`; null detects it
-  text_column: null # of a CSV or TSV; null looks for the usual names
+  text_column: null # of a table; null looks for the usual names
   label_column: null
   userdict: null # a file of your own words, as for `seqloom segment`; the model carries it
   userdict_encoding: null
   augmented: null # also train on variants: the name of an augmentation run, or its augmented.parquet
   length_coverage: 0.9 # the share of the training texts that the recurrent encoder reads whole
+  start_from: null # a finished model to go on training: its name, NAME@VERSION or path
   seed: 0
 
   normalise:
@@ -41,7 +44,8 @@ reviews:
 
   train:
     epochs: 4
-    batch_size: 32 # at most: a small corpus gets smaller batches
+    batch_size: 32 # a small corpus gets smaller batches
+    max_epoch_steps: 1000 # and a large one larger, to stay within this; null for no limit
     learning_rate: 0.01 # at its peak
     warmup: 0.1 # the share of the steps that lead up to the peak
     weight_decay: 0.05

@@ -1,11 +1,14 @@
 # Override any of these in conf/local/parameters.yml, or with --params translation.train.epochs=3.
 translation:
   name: translation # of the model, and of its folders under data/
-  source: null # your own TSV, CSV or zip of pairs in place of the download
+  source: null # your own table of pairs, or aligned files, in place of the download
+  validation_source: null # your own validation rows, in place of a share of the source
+  test_source: null # and test rows
   encoding: null # of `source`; null detects it
   source_column: null # null: a column named source, or else the first
   target_column: null # null: a column named target, or else the second
   reverse: false # translate from the target column into the source column
+  start_from: null # a finished model to go on training: its name, NAME@VERSION or path
   seed: 0
 
   split: # percentages; training gets the rest

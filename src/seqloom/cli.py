@@ -30,6 +30,14 @@ def run(
     """
     if options["is_async"] or options["runner_params"].get("is_async"):
         raise click.UsageError("Kedro cannot save training's checkpoints with --async.")
+    if options["only_missing_outputs"]:
+        raise click.UsageError(
+            "--only-missing-outputs would reuse files that were made from other data or "
+            "parameters. Run the whole pipeline: a stopped training resumes by itself."
+        )
+    if str(options["runner"]).endswith("ThreadRunner"):
+        # Nodes would share torch's random numbers, and train to other weights on every run.
+        options["runner_params"] |= {"max_workers": 1}
     # Passing --pipeline on as --pipelines spares users Kedro's deprecation warning.
     names = [*pipelines, *([pipeline] if pipeline else [])]
     with plain_errors(), passing_on_ctrl_c(), _plain_selection_errors(names):

@@ -7,6 +7,7 @@ from pathlib import Path
 from seqloom.errors import SeqloomError
 
 SAMPLE_ENV = "sample"
+REPRODUCING = "_reproducing"  # the name of a model that exists only to be compared
 
 
 def packaged_conf() -> Path:

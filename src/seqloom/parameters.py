@@ -122,6 +122,7 @@ class LoopParameters(Section):
 
 class TrainParameters(LoopParameters):
     batch_size: int = Field(ge=1)
+    max_epoch_steps: int | None = Field(1000, ge=1)
 
 
 class TaskParameters(Section):
@@ -131,7 +132,16 @@ class TaskParameters(Section):
     seed: int = Field(ge=0, lt=2**63)
 
 
-class ClassificationParameters(TaskParameters):
+class OwnSplit(Section):
+    validation_source: FilePath | None = None
+    test_source: FilePath | None = None
+
+
+class ModelParameters(TaskParameters):
+    start_from: FilePath | None = None
+
+
+class ClassificationParameters(ModelParameters, OwnSplit):
     text_column: str | None
     label_column: str | None
     userdict: FilePath | None = None
@@ -222,7 +232,7 @@ class SearchParameters(Section):
     budget: int = Field(ge=1, le=MAX_BUDGET)
 
 
-class Seq2SeqParameters(TaskParameters):
+class Seq2SeqParameters(ModelParameters, OwnSplit):
     source_column: str | None
     target_column: str | None
     reverse: bool
@@ -271,7 +281,7 @@ class VectorTrainParameters(Section):
     threads: int = Field(ge=0, le=1024)
 
 
-class EmbeddingsParameters(TaskParameters):
+class EmbeddingsParameters(ModelParameters):
     max_bytes: Annotated[int, Field(ge=1), BeforeValidator(_whole)] | None
     text: RunningTextParameters
     vocabulary: WordListParameters
@@ -296,7 +306,7 @@ class TaggerTrainParameters(LoopParameters):
     batch_characters: int = Field(ge=1)
 
 
-class TaggerParameters(TaskParameters):
+class TaggerParameters(ModelParameters, OwnSplit):
     userdict: FilePath | None
     userdict_encoding: Encoding | None
     split: TaggerSplitParameters
@@ -319,7 +329,7 @@ LegName = Annotated[str, Field(pattern=r"^\w+-\w+$")]
 Pivot = Annotated[str, Field(pattern=r"^\w+(-\w+){0,7}$")]
 
 
-class AugmentationParameters(TaskParameters):
+class AugmentationParameters(TaskParameters, OwnSplit):
     text_column: str | None
     label_column: str | None
     language: str = Field(pattern=r"^\w+$")
@@ -362,9 +372,9 @@ class AugmentationParameters(TaskParameters):
     def classifier(self, reviews: ClassificationParameters) -> ClassificationParameters:
         """What `reviews` would do with this run's source."""
         usual = reviews.model_dump()
-        own = self.model_dump(include={*TaskParameters.model_fields, "text_column", "label_column"})
+        own = self.model_dump(include=set(usual))
         own |= {"model": usual["model"] | self.model, "train": usual["train"] | self.train}
-        own["augmented"] = None
+        own |= {"augmented": None, "start_from": None}
         return validated(ClassificationParameters, usual | own, under="augmentation")
 
     @model_validator(mode="after")
@@ -389,6 +399,15 @@ class ProjectParameters(Section):
         if self.names.userdict or self.names.augmented or self.names.length_coverage < 1:
             raise ValueError("userdict, augmented and length_coverage are for reviews, not names")
         return self
+
+
+def flattened(nested: dict[str, Any]) -> dict[str, Any]:
+    """With keys such as train.epochs."""
+    flat: dict[str, Any] = {}
+    for key, value in nested.items():
+        inner = flattened(value) if isinstance(value, dict) else {"": value}
+        flat |= {f"{key}.{rest}".rstrip("."): each for rest, each in inner.items()}
+    return flat
 
 
 def validate_parameters(raw: dict[str, Any]) -> ProjectParameters:

@@ -31,6 +31,7 @@ def test_the_sample_has_its_own_source_and_folder(tmp_path):
     catalog = load(tmp_path, "sample")["catalog"]
     assert catalog["names.source"]["own"]["filepath"].endswith("names")
     paths = [entry.get("folder") or entry.get("filepath") for entry in catalog.values()]
+    paths.remove(catalog["augmentation.pairs"]["filepath"])  # a bundled input
     assert {path[:12] for path in paths if path} == {"data/sample/"}
 
 

@@ -50,7 +50,7 @@ def test_a_table_as_people_save_it(tmp_path, content):
         ("who,kind\na,b\nreview,class\nc,d\n", "no header"),
         ("name,Name,label\n", "line 1: 2 columns"),
         ('name,label\n"a\nb",x\nc,d,y\n', "line 4: 3 cells"),
-        ('name,label\na,x\n"b,y\nc,z\n', "line 3: a quote"),
+        ('name,label\na,x\n"b, c,y\nc,z\n', "line 3: a quote"),
         ("name,label\n" + "a" * 1_000_001, "line 2: longer than"),
     ],
     ids=range(8),

@@ -73,4 +73,6 @@ def test_the_files_names_give_the_parts(tmp_path, parts):
         archive.extractall(tmp_path / "folder")
     for source in ("a.zip", "folder"):
         rows = read_tagged(tmp_path / source)
-        assert dict(zip(rows["file"], rows["given_part"], strict=True)) == parts
+        assert (
+            dict(zip(rows["file"], rows.get("given_part", [""] * len(rows)), strict=True)) == parts
+        )

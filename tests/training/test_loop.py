@@ -67,7 +67,7 @@ def test_a_checkpoint_of_format_1_still_resumes():
     assert resumed.history[-1]["validation_accuracy"] > 0.7
 
 
-def test_only_an_unfinished_run_of_the_same_recipe_is_resumed(unbroken):
+def test_only_a_run_of_the_same_recipe_is_resumed(unbroken):
     unfinished = next(iter(list(run())))
 
     def other_data():
@@ -78,7 +78,7 @@ def test_only_an_unfinished_run_of_the_same_recipe_is_resumed(unbroken):
     assert last(run(previous=unfinished, threads=2)).resumed_from_step == 39
     for change in ({"seed": 1}, {"learning_rate": 0.01}, {"build": other_data}):
         assert last(run(previous=unfinished, **change)).resumed_from_step == 0
-    assert last(run(previous=unbroken)).resumed_from_step == 0
+    assert [each.resumed_from_step for each in run(previous=unbroken)] == [78]
 
 
 def test_a_damaged_checkpoint_is_not_resumed(tmp_path):

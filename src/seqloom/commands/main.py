@@ -4,7 +4,10 @@ import click
 
 from seqloom.commands.classify import classify
 from seqloom.commands.entities import entities
+from seqloom.commands.evaluate import evaluate
 from seqloom.commands.init import init
+from seqloom.commands.models import models
+from seqloom.commands.reproduce import reproduce
 from seqloom.commands.run import run
 from seqloom.commands.segment import segment
 from seqloom.commands.translate import translate
@@ -12,7 +15,18 @@ from seqloom.commands.vectors import vectors
 
 
 @click.group(
-    commands=[init, run, classify, translate, vectors, segment, entities],
+    commands=[
+        init,
+        run,
+        classify,
+        translate,
+        vectors,
+        segment,
+        entities,
+        models,
+        evaluate,
+        reproduce,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="seqloom")

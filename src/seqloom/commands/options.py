@@ -11,15 +11,22 @@ import click
 from seqloom.errors import SeqloomError
 
 Command = Callable[..., Any]
+choosing_env = click.option("--env", "-e", help="`sample` uses the models of sample runs.")
+printing_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object a line."
+)
 
 
 def choosing_model(default: str) -> Callable[[Command], Command]:
     """--model and --env."""
     return _together(
         click.option(
-            "--model", default=default, show_default=True, help="A model's name or a bundle's path."
+            "--model",
+            default=default,
+            show_default=True,
+            help="A name, NAME@VERSION, or a bundle's path.",
         ),
-        click.option("--env", "-e", help="`sample` uses the models of sample runs."),
+        choosing_env,
     )
 
 
@@ -28,7 +35,7 @@ def reading_texts(texts: str = "[TEXT]...") -> Callable[[Command], Command]:
     return _together(
         click.argument("texts", metavar=texts, nargs=-1),
         click.option("--encoding", help="Of the input. By default it is detected."),
-        click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line."),
+        printing_json,
     )
 
 

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,6 +13,11 @@ from seqloom.layout import find_project, packaged_conf
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def run(arguments: tuple[str, ...]) -> None:
     """Run a pipeline, with the options of `kedro run`."""
+    run_pipeline(list(arguments))
+
+
+def run_pipeline(arguments: list[str], parameters: dict[str, Any] | None = None) -> None:
+    """`parameters` stand for --params, which cannot carry a comma."""
     # Kedro reads this when it is first imported.
     own_logging = (find_project() or Path.cwd()) / "conf" / "logging.yml"
     logging_file = own_logging if own_logging.is_file() else packaged_conf() / "logging.yml"
@@ -19,7 +25,9 @@ def run(arguments: tuple[str, ...]) -> None:
 
     from kedro.framework.project import configure_project
 
-    from seqloom.cli import run as run_pipeline
+    from seqloom.cli import run as kedro_run
 
     configure_project("seqloom")
-    run_pipeline.main(list(arguments), prog_name="seqloom run")
+    with kedro_run.make_context("seqloom run", arguments) as context:
+        context.params["params"] |= parameters or {}
+        kedro_run.invoke(context)

@@ -1,10 +1,12 @@
 """What back-translation reads and keeps, and its result as another pipeline reads it."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from kedro.io import DatasetError
+from kedro_datasets._typing import JSONPreview
 
 from seqloom.datasets.files import FileDataset
 from seqloom.parameters import AugmentationParameters
@@ -34,6 +36,10 @@ class TranslatorsDataset(FileDataset[None, "dict[str, Leg]"]):
     def save(self, data: None) -> None:
         raise DatasetError("Translators are read-only.")
 
+    def preview(self) -> JSONPreview:
+        legs = self._parameters.legs
+        return JSONPreview(json.dumps({leg: self._parameters.translators.get(leg) for leg in legs}))
+
 
 class TranslationCacheDataset(FileDataset[None, TranslationCache]):
     def load(self) -> TranslationCache:
@@ -41,6 +47,11 @@ class TranslationCacheDataset(FileDataset[None, TranslationCache]):
 
     def save(self, data: None) -> None:
         raise DatasetError("The cache is written as it is used.")
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview(
+            json.dumps({"bytes": self._path.stat().st_size if self._exists() else 0})
+        )
 
 
 class NamedVariantsDataset(FileDataset[None, pd.DataFrame | None]):
@@ -56,3 +67,6 @@ class NamedVariantsDataset(FileDataset[None, pd.DataFrame | None]):
 
     def save(self, data: None) -> None:
         raise DatasetError("Another pipeline's result is read-only.")
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview(json.dumps({"run": self._run}))

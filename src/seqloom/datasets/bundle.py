@@ -11,6 +11,7 @@ from kedro_datasets._typing import JSONPreview
 
 from seqloom.inference.loading import bundle_in
 from seqloom.storage.bundle import Bundle, read_bundle, versions, write_bundle
+from seqloom.storage.results import results_folder, retire_results
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ class BundleDataset(AbstractVersionedDataset[Bundle, Bundle]):
 
     def save(self, data: Bundle) -> None:
         folder = Path(self._get_save_path())
-        write_bundle(folder, data)
+        write_bundle(folder, data, lambda: retire_results(results_folder(folder.parent)))
         logger.info("Model: %s", folder)
 
     def preview(self) -> JSONPreview:
@@ -69,6 +70,9 @@ class NamedModelDataset(AbstractDataset[None, Bundle | None]):
 
     def save(self, data: None) -> None:
         raise DatasetError("Another pipeline's model is read-only.")
+
+    def preview(self) -> JSONPreview:
+        return JSONPreview(json.dumps(self._describe()))
 
     def _describe(self) -> dict[str, Any]:
         return {"model": self._model}

@@ -13,7 +13,9 @@ from seqloom.errors import SeqloomError
 from seqloom.parameters import ProjectParameters, Section
 from seqloom.storage.arrays import Arrays, read_arrays, write_arrays
 from seqloom.storage.atomic import write_atomically
+from seqloom.storage.bundle import read_manifest, versions
 from seqloom.storage.checkpoint import Checkpoint
+from seqloom.storage.results import retire_results
 from seqloom.storage.spool import Producer, Spool, read_spool, summary_path, write_spool
 
 logger = logging.getLogger(__name__)
@@ -64,6 +66,12 @@ class JSONDataset(FileDataset[dict[str, Any], dict[str, Any]]):
 
     def preview(self) -> JSONPreview:
         return JSONPreview(json.dumps(self.load()))
+
+
+class MetricsDataset(JSONDataset):
+    def save(self, data: dict[str, Any]) -> None:
+        retire_results(self._path.parent)
+        super().save(data)
 
 
 class ParametersDataset(FileDataset[Section, Section]):
@@ -121,7 +129,7 @@ class SpoolDataset(FileDataset[Producer, Spool]):
 
 
 class CheckpointDataset(FileDataset[Checkpoint, Checkpoint | None]):
-    """With `optional`, a checkpoint that is missing or unreadable loads as None."""
+    """With `optional`, one that is missing, unreadable or already made a model loads as None."""
 
     def __init__(
         self, filepath: str, optional: bool = False, metadata: dict[str, Any] | None = None
@@ -131,13 +139,20 @@ class CheckpointDataset(FileDataset[Checkpoint, Checkpoint | None]):
 
     def load(self) -> Checkpoint | None:
         try:
-            return Checkpoint.from_stored(read_arrays(self._written()))
+            checkpoint = Checkpoint.from_stored(read_arrays(self._written()))
+            return None if self._optional and self._is_spent(checkpoint) else checkpoint
         except SeqloomError as error:
             if not self._optional:
                 raise
             if self._exists():
                 logger.warning("Training from scratch. %s", error)
             return None
+
+    def _is_spent(self, checkpoint: Checkpoint) -> bool:
+        """A run that stopped between its last step and its bundle is still to be resumed."""
+        stored = versions(self._path.parent)[-1:] if checkpoint.finished else []
+        own = checkpoint.identity
+        return any(read_manifest(folder).get("checkpoint", own) == own for folder in stored)
 
     def save(self, data: Checkpoint) -> None:
         write_arrays(self._path, data.to_stored())

@@ -17,6 +17,7 @@ from seqloom.storage.download import Remote, RemoteFile, RemoteZip, fetch
 from seqloom.storage.frames import as_frame
 from seqloom.storage.labelled import ReadOptions, read_labelled, read_texts
 from seqloom.storage.pairs import PairOptions, read_pairs
+from seqloom.storage.sources import SourceOptions
 from seqloom.storage.tagged import read_tagged
 from seqloom.text.dates import date_pairs
 from seqloom.text.segmenting.tags import Entry
@@ -78,7 +79,7 @@ class TextsSourceDataset(_SourceDataset[pd.DataFrame]):
 
 class TaggedSourceDataset(_SourceDataset[pd.DataFrame]):
     def _read(self) -> pd.DataFrame:
-        return read_tagged(self._path, **self._options)
+        return read_tagged(self._path, SourceOptions(**self._options))
 
 
 class UserDictionaryDataset(_SourceDataset[list[Entry]]):
@@ -149,6 +150,8 @@ class DatesSourceDataset(PairsSourceDataset):
     def _read(self) -> pd.DataFrame:
         if not self._days:
             return super()._read()
+        if self._options.get("validation") or self._options.get("test"):
+            raise SeqloomError("With validation_source or test_source, also set dates.source.")
         pairs = enumerate(date_pairs(*map(date.fromisoformat, self._days)), start=1)
         return as_frame(((*pair, "generated", line) for line, pair in pairs), "target", "dates")
 

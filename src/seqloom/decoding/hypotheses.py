@@ -1,6 +1,6 @@
 """What the searches share: the step interface, the score, and growing a batch of prefixes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self
 
@@ -28,9 +28,11 @@ class Hypothesis(NamedTuple):
 class Results:
     """The complete hypotheses of each sentence, and from them a bound on what is worth growing."""
 
-    def __init__(self, limits: Tensor, n_best: int, length_penalty: float, spell: Spell) -> None:
+    def __init__(
+        self, limits: Tensor, n_best: int, length_penalty: float, spells: Sequence[Spell] = ()
+    ) -> None:
         self.limits, self.n_best, self._penalty = limits, n_best, length_penalty
-        self._spell = spell if n_best > 1 else tuple
+        self._spells = spells if spells and n_best > 1 else [tuple] * len(limits)
         self._found: list[dict[Hashable, Hypothesis]] = [{} for _ in limits]
         # A prefix only loses probability as it grows, and is divided by no more than at the
         # limit. So one whose log-probability is at or under this can never enter the n best.
@@ -42,7 +44,7 @@ class Results:
         for sentence, tokens, score in zip(owners, prefixes.tolist(), scores.tolist(), strict=True):
             truncated = tokens[-1] != END
             new = Hypothesis(tuple(tokens if truncated else tokens[:-1]), score, truncated)
-            found, key = self._found[sentence], self._spell(new.tokens)
+            found, key = self._found[sentence], self._spells[sentence](new.tokens)
             if key not in found or (found[key].tokens != new.tokens and found[key].score < score):
                 found[key] = new
         if full := [row for row in set(owners) if len(self._found[row]) >= self.n_best]:

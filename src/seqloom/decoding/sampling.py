@@ -35,7 +35,7 @@ class Sampler:
 
 def sample(model: Stepper, start: State, limits: Tensor, sampler: Sampler) -> list[Outcome]:
     """One hypothesis for each sentence, scored by its log-probability."""
-    results = Results(limits, n_best=1, length_penalty=0, spell=tuple)
+    results = Results(limits, n_best=1, length_penalty=0)
     frontier = Frontier.empty_prefixes(start)
     while len(frontier):
         scores, state = frontier.look_ahead(model)

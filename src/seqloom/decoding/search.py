@@ -1,5 +1,6 @@
 """The three searches behind one call."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -23,10 +24,10 @@ def search(
     limits: Tensor,
     settings: SearchParameters,
     n_best: int = 1,
-    spell: Spell = tuple,
+    spells: Sequence[Spell] = (),
 ) -> list[Outcome]:
     """Up to `n_best` hypotheses for each sentence, of at most `limits` tokens with their END."""
-    results = Results(limits, n_best, settings.length_penalty, spell)
+    results = Results(limits, n_best, settings.length_penalty, spells)
     beam_search(model, start, results, beam_width(settings, n_best))
     given_up = torch.zeros(len(limits), dtype=torch.bool)
     if settings.method == "exhaustive":

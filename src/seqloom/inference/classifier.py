@@ -16,7 +16,7 @@ from seqloom.models.memory import Memory, favour_listed
 from seqloom.models.weights import get_weights, set_weights
 from seqloom.parameters import ClassifierParameters, NormaliseParameters
 from seqloom.storage.arrays import under
-from seqloom.storage.bundle import Bundle
+from seqloom.storage.bundle import Bundle, refusing_damage
 from seqloom.text.features import Vocabulary
 from seqloom.text.normalise import normalise_or_refuse
 
@@ -141,12 +141,18 @@ class TextClassifier:
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        settings = ClassifierParameters(**bundle.model["settings"])
-        vocabulary = Vocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
-        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
-            ensemble = Ensemble(settings, vocabulary)
-        set_weights(ensemble, under("ensemble.", bundle.weights))
-        normalisation = NormaliseParameters(**bundle.model["normalise"])
-        return cls(
-            normalisation, settings, vocabulary, ensemble, bundle.model["memory"], bundle.manifest
-        )
+        with refusing_damage(bundle.folder):
+            settings = ClassifierParameters(**bundle.model["settings"])
+            vocabulary = Vocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
+            with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay
+                ensemble = Ensemble(settings, vocabulary)
+            set_weights(ensemble, under("ensemble.", bundle.weights))
+            normalisation = NormaliseParameters(**bundle.model["normalise"])
+            return cls(
+                normalisation,
+                settings,
+                vocabulary,
+                ensemble,
+                bundle.model["memory"],
+                bundle.manifest,
+            )

@@ -15,9 +15,7 @@ _PLACES = ["first", "second", "third"]
 
 def evaluate(classifier: TextClassifier, rows: pd.DataFrame) -> tuple[dict[str, Any], pd.DataFrame]:
     """The scores on a split table's held-out rows, and the answer to each of those rows."""
-    # Labels that training lacks come last: they can be true, but are never predicted.
-    labels = classifier.labels + sorted(set(rows["label"].unique()) - set(classifier.labels))
-    rows = rows.assign(truth=pd.Index(labels).get_indexer(pd.Index(rows["label"])))
+    labels, rows = _numbered(classifier, rows)
     parts = {part: rows[rows["part"] == part] for part in (TRAIN, VALIDATION, TEST)}
     predicted = {
         part: _predict(classifier, parts[part], len(labels)) for part in (VALIDATION, TEST)
@@ -49,6 +47,19 @@ def evaluate(classifier: TextClassifier, rows: pd.DataFrame) -> tuple[dict[str, 
         for part, answer in predicted.items()
     ]
     return metrics, pd.concat(answers, ignore_index=True)
+
+
+def score_rows(classifier: TextClassifier, rows: pd.DataFrame) -> dict[str, Any]:
+    labels, rows = _numbered(classifier, rows)
+    predicted = _predict(classifier, rows, len(labels))
+    by_label = scores.per_class(scores.confusion(predicted, len(labels)), labels)
+    return {TEST: scores.score(predicted, len(labels)), "labels": by_label}
+
+
+def _numbered(classifier: TextClassifier, rows: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
+    """Labels that training lacks come last: they can be true, but are never predicted."""
+    labels = classifier.labels + sorted(set(rows["label"].unique()) - set(classifier.labels))
+    return labels, rows.assign(truth=pd.Index(labels).get_indexer(pd.Index(rows["label"])))
 
 
 def _predict(classifier: TextClassifier, rows: pd.DataFrame, no_answer: int) -> scores.Predictions:

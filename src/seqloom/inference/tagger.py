@@ -13,7 +13,7 @@ from seqloom.models.tagger import TaggerNetwork
 from seqloom.models.weights import get_weights, set_weights
 from seqloom.parameters import TaggerModelParameters
 from seqloom.storage.arrays import under
-from seqloom.storage.bundle import Bundle
+from seqloom.storage.bundle import Bundle, refusing_damage
 from seqloom.text.character_features import TaggerVocabulary
 from seqloom.text.character_map import code_points
 from seqloom.text.normalise import plain_characters
@@ -90,9 +90,10 @@ class EntityTagger:
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        settings = TaggerModelParameters(**bundle.model["settings"])
-        vocabulary = TaggerVocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
-        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
-            network = TaggerNetwork(settings, vocabulary)
-        set_weights(network, under("network.", bundle.weights))
-        return cls(settings, vocabulary, network, bundle.manifest)
+        with refusing_damage(bundle.folder):
+            settings = TaggerModelParameters(**bundle.model["settings"])
+            vocabulary = TaggerVocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
+            with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay
+                network = TaggerNetwork(settings, vocabulary)
+            set_weights(network, under("network.", bundle.weights))
+            return cls(settings, vocabulary, network, bundle.manifest)

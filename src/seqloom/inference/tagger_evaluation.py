@@ -9,6 +9,7 @@ from seqloom.inference.segmentation import Segmenter
 from seqloom.inference.tagger import EntityTagger
 from seqloom.metrics.entities import count, score
 from seqloom.text.annotated import spans_of
+from seqloom.text.corpus import require_known_labels
 from seqloom.text.segmenting.tags import ENTITY_TYPES
 from seqloom.text.spans import Span
 from seqloom.text.split import TEST, TRAIN, VALIDATION
@@ -40,6 +41,14 @@ def evaluate(tagger: EntityTagger, rows: pd.DataFrame) -> tuple[dict[str, Any], 
     }
     answers = [json.dumps(spans, ensure_ascii=False) for spans in checked + found]
     return metrics, pd.concat([validation, test])[["text", "label", "part"]].assign(found=answers)
+
+
+def score_rows(tagger: EntityTagger, rows: pd.DataFrame) -> dict[str, Any]:
+    truth, found = spans_of(rows), _found(tagger, rows)
+    kinds = pd.Series([kind for spans in truth for _, _, kind in spans], dtype=str)
+    require_known_labels(kinds, set(tagger.types), "scored")
+    by_type = {kind: score(count(truth, found, kind)) for kind in sorted({*tagger.types, *kinds})}
+    return {TEST: score(count(truth, found)), "types": by_type}
 
 
 def jieba_entities(texts: list[str]) -> list[list[Span]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NotRequired, Self, TypedDict, Unpack, cast, overload
 
 import numpy as np
@@ -24,7 +25,7 @@ from seqloom.parameters import (
     validated,
 )
 from seqloom.storage.arrays import under
-from seqloom.storage.bundle import Bundle
+from seqloom.storage.bundle import Bundle, refusing_damage
 from seqloom.text.alphabet import END
 from seqloom.text.batching import prediction_batches
 from seqloom.text.codec import Codec, Segment
@@ -128,7 +129,8 @@ class Translator:
         for batch, start, limits in self._started(
             sources, beam_width(settings, n_best), batch_size
         ):
-            found = search(self.model, start, limits, settings, n_best, self.codec.spelled)
+            spells = [partial(self.codec.spelled, source) for source in batch]
+            found = search(self.model, start, limits, settings, n_best, spells)
             outcomes |= dict(zip(batch, found, strict=True))
         return outcomes
 
@@ -204,10 +206,11 @@ class Translator:
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        codec = Codec.from_stored(bundle.model["codec"], bundle.weights)
-        settings = Seq2SeqModelParameters(**bundle.model["settings"])
-        with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
-            model = build_model(settings, codec)
-        set_weights(model, under("network.", bundle.weights))
-        defaults = SearchParameters(**bundle.model["search"])
-        return cls(codec, settings, model.eval(), defaults, bundle.manifest)
+        with refusing_damage(bundle.folder):
+            codec = Codec.from_stored(bundle.model["codec"], bundle.weights)
+            settings = Seq2SeqModelParameters(**bundle.model["settings"])
+            with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay
+                model = build_model(settings, codec)
+            set_weights(model, under("network.", bundle.weights))
+            defaults = SearchParameters(**bundle.model["search"])
+            return cls(codec, settings, model.eval(), defaults, bundle.manifest)

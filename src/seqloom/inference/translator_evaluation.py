@@ -48,6 +48,14 @@ def evaluate(translator: Translator, rows: pd.DataFrame) -> tuple[dict[str, Any]
     }, held_out
 
 
+def score_rows(translator: Translator, rows: pd.DataFrame) -> dict[str, Any]:
+    test = _by_source(rows.assign(part=TEST))
+    references = test["references"].tolist()
+    translations = _best_texts(translator.translate(test["text"].tolist()))
+    scorer = Scorer(translations, references, bleu_tokeniser(references))
+    return {TEST: scorer.scores_with_intervals(), "signatures": scorer.signatures}
+
+
 def compare_searches(translator: Translator, rows: pd.DataFrame) -> dict[str, Any]:
     """Each search on the test sources. A miss is a score under that of the proved best sequence."""
     test = _by_source(rows[rows["part"] == TEST])

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from gensim.models import KeyedVectors
 
 from seqloom.inference.word_vectors import WordVectors
+from seqloom.storage.word_pairs import read_scored_pairs
 from seqloom.vectors.search import unit
 
 ANALOGY_WORDS = 30_000  # the commonest, for the questions and the answers
@@ -28,13 +28,12 @@ _SAMPLES = (
     "red",
     "water",
 )
-_NEIGHBOURS = 6
+_NEIGHBOURS, _COMPARED_WORDS = 6, 1000
 _UNDERTRAINED_COSINE = 0.8
 _Z = 1.96
 
 
 def evaluate(vectors: WordVectors, rare_words: Path | None) -> dict[str, Any]:
-    keyed = vectors.to_gensim()
     sets = {
         "wordsim353": _GENSIM_SETS / "wordsim353.tsv",
         "rare_words": rare_words,
@@ -43,7 +42,7 @@ def evaluate(vectors: WordVectors, rare_words: Path | None) -> dict[str, Any]:
     mean = unit(vectors.matrix[:ANALOGY_WORDS]).mean(axis=0)
     return {
         "mean_cosine": float(mean @ mean),
-        "similarity": {name: path and _similarity(keyed, path) for name, path in sets.items()},
+        "similarity": {name: path and score_pairs(vectors, path) for name, path in sets.items()},
         "analogies": {
             kind: _analogies(vectors, questions)
             for kind, questions in _questions(_GENSIM_SETS / "questions-words.txt").items()
@@ -58,6 +57,15 @@ def advice(scores: dict[str, Any]) -> str:
         f"The vectors all point nearly one way (mean cosine {scores['mean_cosine']:.2f}), so they "
         "have learned little. Train for more epochs, or on more text."
     )
+
+
+def agreement(first: WordVectors, second: WordVectors) -> float:
+    """How alike two runs find the commonest words, in any language: the cosines' correlation."""
+    cosines = []
+    for vectors in (first, second):
+        points = unit(vectors.matrix[:_COMPARED_WORDS])
+        cosines.append((points @ points.T)[np.triu_indices(len(points), 1)])
+    return float(np.corrcoef(cosines)[0, 1])
 
 
 def sample_neighbours(vectors: WordVectors) -> pd.DataFrame:
@@ -79,14 +87,19 @@ def sample_neighbours(vectors: WordVectors) -> pd.DataFrame:
     return table.assign(x=x, y=y)
 
 
-def _similarity(keyed: KeyedVectors, path: Path) -> dict[str, Any]:
-    lines = path.read_text("utf-8").upper().splitlines()
-    pairs = [line.split("\t")[:2] for line in lines if line and not line.startswith("#")]
-    known = {word.upper() for word in keyed.index_to_key[:_SIMILARITY_WORDS]}
-    covered = sum(map(known.issuperset, pairs))
+def score_pairs(vectors: WordVectors, path: Path, encoding: str | None = None) -> dict[str, Any]:
+    """Spearman's rho, on the pairs whose words are in the vocabulary in any letter case."""
+    pairs = read_scored_pairs(path, encoding)
+    words = vectors.words[:_SIMILARITY_WORDS]
+    known = {word.upper(): place for place, word in reversed(list(enumerate(words)))}
+    found = [(known.get(a.upper()), known.get(b.upper()), score) for a, b, score in pairs]
+    found = [each for each in found if None not in each]
+    covered = len(found)
     scores = _coverage(len(pairs), covered) | {"spearman": None, "interval": None}
     if covered >= FEWEST_COVERED:
-        rho = float(keyed.evaluate_word_pairs(str(path), restrict_vocab=_SIMILARITY_WORDS)[1][0])
+        first, second, judged = map(list, zip(*found, strict=True))
+        cosines = (unit(vectors.matrix[first]) * unit(vectors.matrix[second])).sum(axis=1)
+        rho = float(pd.DataFrame({"a": judged, "b": cosines}).corr("spearman").to_numpy()[0, 1])
         if math.isfinite(rho):
             # Fisher's transform, with Fieller's variance for ranks.
             centre = math.atanh(np.clip(rho, -0.9999, 0.9999))

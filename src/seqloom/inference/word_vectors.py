@@ -13,7 +13,7 @@ import numpy as np
 
 from seqloom.errors import SeqloomError, did_you_mean
 from seqloom.inference.texts import chunks, is_one_text
-from seqloom.storage.bundle import Bundle
+from seqloom.storage.bundle import Bundle, refusing_damage
 from seqloom.text.words import MAX_WORD_LENGTH
 from seqloom.vectors.search import inverse_lengths, nearest, unit
 from seqloom.vectors.table import Floats, VectorTable
@@ -47,7 +47,8 @@ class WordVectors:
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
-        return cls(VectorTable.from_stored(bundle.model, bundle.weights), bundle.manifest)
+        with refusing_damage(bundle.folder):
+            return cls(VectorTable.from_stored(bundle.model, bundle.weights), bundle.manifest)
 
     def to_bundle(self) -> Bundle:
         return Bundle(self.manifest | {"kind": "vectors"}, *self._table.to_stored())

@@ -1,5 +1,6 @@
 """What every task verifies before it packages a model, and reports when it scores one."""
 
+import logging
 from typing import Any
 
 import pandas as pd
@@ -7,8 +8,12 @@ import pandas as pd
 from seqloom.errors import SeqloomError
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
-from seqloom.text.split import PARTS
+from seqloom.text.corpus import require_rows
+from seqloom.text.seen import WAS_SEEN, was_seen
+from seqloom.text.split import PARTS, TEST
 from seqloom.training.provenance import digest_rows
+
+logger = logging.getLogger(__name__)
 
 
 def require_finished(checkpoint: Checkpoint, fingerprint: str) -> None:
@@ -29,6 +34,7 @@ def model_summary(bundle: Bundle) -> dict[str, Any]:
         "data": manifest["data"]["source"],
         "resumed_from_step": manifest["training"]["resumed_from_step"],
         "training": manifest["training"],
+        "start_from": manifest.get("start_from"),
     }
 
 
@@ -40,6 +46,21 @@ def run_summary(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> di
             "have been in its training. Run the whole pipeline."
         )
     return model_summary(bundle) | {"rows": count_rows(rows, dropped)}
+
+
+def to_score(
+    bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """`run_summary`, and the rows less those test rows that a starting model had learned from."""
+    summary = run_summary(bundle, rows, dropped)
+    is_seen = (rows["part"] == TEST) & was_seen(rows, bundle)
+    if count := int(is_seen.sum()):
+        rows = rows[~is_seen]
+        require_rows(rows)
+        logger.warning("Not scoring %d test rows that the starting model learned from.", count)
+        summary["rows"][TEST] -= count
+        summary["rows"]["dropped"][WAS_SEEN] = count
+    return summary, rows
 
 
 def count_rows(rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from kedro.pipeline import Node, Pipeline
 
 from seqloom.errors import SeqloomError
 from seqloom.layout import data_folder
+from seqloom.storage.atomic import remove_drafts
+from seqloom.storage.bundle import Bundle
 
 logger = logging.getLogger(__name__)
 
@@ -44,10 +46,21 @@ class RunHooks:
                     )
         for name in made:
             self._lock(folder, name)
+            for ending in ("", "_analysis", "_cells*", "_attention*"):
+                for own in folder.glob(f"*/{name}{ending}"):
+                    if not (folder / f".{own.name}.lock").exists() or own.name == name:
+                        remove_drafts(own)
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:
         logger.info("%s", node.name)
+
+    @hook_impl
+    def before_dataset_saved(self, dataset_name: str, data: object) -> None:
+        if isinstance(
+            data, Bundle
+        ):  # pipelines share their nodes, which do not know whose they are
+            data.manifest["pipeline"] = dataset_name.partition(".")[0]
 
     @hook_impl
     def after_pipeline_run(self) -> None:

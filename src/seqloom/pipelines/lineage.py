@@ -11,6 +11,7 @@ from seqloom.storage.arrays import Arrays
 from seqloom.text.segmenting.tags import Entry
 
 KEY = "made_from"
+SOURCE_KEYS = ("source", "validation_source", "test_source", "encoding")
 
 
 def lineage(*inputs: pd.DataFrame | Arrays, **facts: Any) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from seqloom.reports.page import Section, Table
 
 def origin(metrics: dict[str, Any]) -> str:
     line = f"Version {metrics['version']}, seed {metrics['seed']}. Data: {metrics['data']}."
+    if start := metrics.get("start_from"):
+        line += f" Started from {start['name']} {start['version']}."
     if augmented := metrics.get("augmented"):
         line += f" Training also had {augmented['used']:,} back-translated variants."
     return line
@@ -43,7 +45,7 @@ def dropped_section(rows: dict[str, Any], dropped: pd.DataFrame) -> Section:
         "Rows dropped",
         "Of {read:,} rows read, {train:,} went to training, {validation:,} to validation and "
         "{test:,} to test. ".format(**rows)
-        + f"The other {len(dropped):,} are all in the dataset dropped_rows.",
+        + f"The dataset dropped_rows has the {len(dropped):,} that were dropped before training.",
         [
             [{"reason": reason, "rows": count} for reason, count in rows["dropped"].items()],
             [

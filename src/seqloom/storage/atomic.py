@@ -1,11 +1,14 @@
 """Writes that happen whole or not at all."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
+
+from seqloom.errors import SeqloomError
 
 
 @contextmanager
@@ -20,10 +23,24 @@ def replacing(path: Path) -> Iterator[Path]:
             with written.open("r+b") as file:
                 os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+            raise SeqloomError(f"Cannot write {path}: {os.strerror(error.errno)}.") from error
+        raise
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        _remove(draft)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed run left, ours and safetensors'. Nothing may be writing there."""
+    for draft in [*folder.glob(".????????.tmp.*"), *folder.glob(".tmp??????")]:
+        _remove(draft)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

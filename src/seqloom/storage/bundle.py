@@ -2,7 +2,10 @@
 
 import json
 import os
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +18,16 @@ from seqloom.storage.checksums import file_sha256
 
 FORMAT_VERSION = 1
 MANIFEST, MODEL, WEIGHTS = "manifest.json", "model.json", "weights.safetensors"
+_OWN_HASH = "manifest_sha256"
+_FAULTS = (
+    OSError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+    SafetensorError,
+)
 
 
 class NoSuchModelError(SeqloomError):
@@ -26,9 +39,13 @@ class Bundle:
     manifest: dict[str, Any]  # how the model was made
     model: dict[str, Any]  # all that prediction needs besides arrays
     weights: NamedArrays
+    folder: Path | None = field(default=None, compare=False)  # that it was read from
 
 
-def write_bundle(folder: Path, bundle: Bundle) -> None:
+def write_bundle(
+    folder: Path, bundle: Bundle, when_whole: Callable[[], None] | None = None
+) -> None:
+    """`when_whole` is called just before the folder appears."""
     with replacing(folder) as draft:
         draft.mkdir()
         model = json.dumps(bundle.model, ensure_ascii=False, sort_keys=True)
@@ -39,11 +56,44 @@ def write_bundle(folder: Path, bundle: Bundle) -> None:
             "version": folder.name,
             "sha256": {name: file_sha256(draft / name) for name in (MODEL, WEIGHTS)},
         }
+        manifest[_OWN_HASH] = _hash_of(json.loads(json.dumps(manifest)))
         (draft / MANIFEST).write_bytes(json.dumps(manifest, ensure_ascii=False, indent=2).encode())
+        if when_whole:
+            when_whole()
 
 
-def read_bundle(folder: Path) -> Bundle:
-    """The weights are memory-mapped."""
+def _hash_of(manifest: dict[str, Any]) -> str:
+    others = {key: value for key, value in manifest.items() if key != _OWN_HASH}
+    return sha256(json.dumps(others, sort_keys=True).encode()).hexdigest()
+
+
+def is_edited(manifest: dict[str, Any]) -> bool:
+    return bool(manifest.get(_OWN_HASH, _hash_of(manifest)) != _hash_of(manifest))
+
+
+@contextmanager
+def refusing_damage(where: object) -> Iterator[None]:
+    """Checksums do not vouch for a stranger's bundle, whose files may hold anything."""
+    try:
+        yield
+    except _FAULTS as error:
+        cause = " ".join(str(error).split())[:300]
+        raise SeqloomError(f"The bundle {where} is damaged: {cause}") from error
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    with refusing_damage(folder):
+        manifest = dict(json.loads((folder / MANIFEST).read_bytes()))
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise SeqloomError(
+                f"The bundle {folder} has format {manifest['format_version']}, and this release "
+                f"reads up to {FORMAT_VERSION}. Upgrade seqloom."
+            )
+    return manifest
+
+
+def read_bundle(folder: Path, may_be_edited: bool = False) -> Bundle:
+    """The weights are memory-mapped. `may_be_edited` lets a change to the manifest pass."""
 
     def checked(name: str) -> Path:
         if file_sha256(folder / name) != manifest["sha256"][name]:
@@ -52,17 +102,12 @@ def read_bundle(folder: Path) -> Bundle:
 
     if not folder.is_dir():
         raise SeqloomError(f"There is no bundle {folder}.")
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format_version"] > FORMAT_VERSION:
-            raise SeqloomError(
-                f"The bundle {folder} has format {manifest['format_version']}, and this release "
-                f"reads up to {FORMAT_VERSION}. Upgrade seqloom."
-            )
+    manifest = read_manifest(folder)
+    with refusing_damage(folder):
+        if is_edited(manifest) and not may_be_edited:
+            raise ValueError(f"{MANIFEST} does not match its own checksum")
         model = json.loads(checked(MODEL).read_bytes())
-        return Bundle(manifest, model, map_safetensors(checked(WEIGHTS)))
-    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-        raise SeqloomError(f"The bundle {folder} is damaged: {error}") from error
+        return Bundle(manifest, model, map_safetensors(checked(WEIGHTS)), folder)
 
 
 def versions(model_folder: Path) -> list[Path]:
@@ -72,12 +117,15 @@ def versions(model_folder: Path) -> list[Path]:
 
 
 def find_bundle(model: str | os.PathLike[str], models_folder: Path, pipeline: str) -> Path:
-    """The bundle meant by a model's name, a bundle's path, or the path of a folder of versions.
+    """The bundle meant by a model's name, NAME@VERSION, or the path of a bundle or of versions.
 
     `pipeline` is the one to suggest when there is none.
     """
     path = Path(model).expanduser()
     is_name = isinstance(model, str) and path.name == model
+    name, _, version = str(model).partition("@")
+    if is_name and version and (stored := versions(models_folder / name)):
+        return _the_version(stored, version)
     for folder in [models_folder / model, path] if is_name else [path]:
         if (folder / MANIFEST).is_file():
             return folder
@@ -93,3 +141,16 @@ def find_bundle(model: str | os.PathLike[str], models_folder: Path, pipeline: st
         + f"Train it with `seqloom run --pipeline={pipeline}{naming}`. "
         "For the sample, add --env=sample both there and here."
     )
+
+
+def _the_version(stored: list[Path], version: str) -> Path:
+    """By its number, from 1 for the oldest, or by the start of its name."""
+    numbered = {str(number): [folder] for number, folder in enumerate(stored, start=1)}
+    found = numbered.get(version) or [each for each in stored if each.name.startswith(version)]
+    if len(found) != 1:
+        name = stored[0].parent.name
+        raise SeqloomError(
+            f"{name}@{version} fits {len(found)} of the {len(stored)} versions of {name}. "
+            f"`seqloom models {name}` lists them."
+        )
+    return found[0]

@@ -30,6 +30,11 @@ class Checkpoint:
     def finished(self) -> bool:
         return self.step == self.total_steps
 
+    @property
+    def identity(self) -> str:
+        """Tells this run from another of the same recipe."""
+        return f"{self.fingerprint[:16]}-{self.seconds:.6f}"
+
     def to_stored(self) -> Arrays:
         document = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays = {
@@ -47,4 +52,7 @@ class Checkpoint:
         groups: dict[str, Any] = {
             group: under(f"{group}.", stored.arrays) for group in _ARRAY_FIELDS
         }
-        return cls(**document | groups)
+        try:
+            return cls(**document | groups)
+        except TypeError as error:
+            raise SeqloomError(f"The checkpoint is damaged: {error}") from error

@@ -9,7 +9,7 @@ import pandas as pd
 
 from seqloom.errors import SeqloomError
 
-MAX_ROWS = 5_000_000
+MAX_ROWS, MAX_CHARACTERS = 5_000_000, 1 << 30
 Item = TypeVar("Item")
 Row = tuple[str, str, str, int]  # text, its label or target, file, line
 
@@ -22,7 +22,15 @@ def bounded(rows: Iterator[Item], source: Path | str) -> list[Item]:
 
 
 def as_frame(rows: Iterator[Row], answer: str, source: Path | str) -> pd.DataFrame:
-    table = pd.DataFrame(bounded(rows, source), columns=["text", answer, "file", "line"])
+    def counted() -> Iterator[Row]:
+        characters = 0
+        for row in rows:
+            characters += len(row[0]) + len(row[1])
+            if characters > MAX_CHARACTERS:
+                raise SeqloomError(f"{source} has more than {MAX_CHARACTERS:,} characters.")
+            yield row
+
+    table = pd.DataFrame(bounded(counted(), source), columns=["text", answer, "file", "line"])
     if table.empty:
         raise SeqloomError(f"{source} has no rows.")
     return table

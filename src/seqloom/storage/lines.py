@@ -101,7 +101,11 @@ def read_lines(
 
 def _detect(block: bytes, name: str, likely: Sequence[str]) -> str:
     guesses = chardet.detect_all(
-        block, ignore_threshold=True, max_bytes=len(block), include_encodings=likely
+        block,
+        ignore_threshold=True,
+        max_bytes=len(block),
+        include_encodings=likely,
+        no_match_encoding="utf-8",
     )
     found = max(guesses, key=lambda g: g["confidence"] * _ODDS.get(g["encoding"], 1))["encoding"]
     encoding = found if found and found != "ascii" else "utf-8"

@@ -1,23 +1,24 @@
-"""Sentence pairs, from a table or from the one table in a zip."""
+"""Sentence pairs, from a table or from two aligned files."""
 
 import csv
-import io
 import locale
 import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from typing import Any
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
 from seqloom.errors import SeqloomError
-from seqloom.storage import tables
-from seqloom.storage.archive import is_about_data, read_members
-from seqloom.storage.frames import Row, as_frame, bounded
-from seqloom.storage.lines import open_file, read_lines
+from seqloom.storage import sheets, tables
+from seqloom.storage.aligned import aligned_rows, aligned_sides
+from seqloom.storage.delimited import Dialect, NumberedRow, read_rows, split_cells
+from seqloom.storage.frames import Row, bounded
+from seqloom.storage.lines import read_lines
+from seqloom.storage.sources import File, SourceOptions, listed, read_source
 
 logger = logging.getLogger(__name__)
 
@@ -28,63 +29,78 @@ _SAMPLED_LINES = 1000
 _CELL = r'(?:"(?:[^"\t]++|"")*+"|[^"\t\n]*+)'
 _QUOTED_TSV = re.compile(rf"{_CELL}(?:[\t\n]{_CELL})*+")
 _IDENTIFIER = re.compile(r"[^\s\d]*+\d\S*+\s*")
-Rows = list[tuple[int, list[str]]]
+_TABLES = (".txt", ".tsv", ".csv", *sheets.SUFFIXES)
+Rows = list[NumberedRow]
 
 
 @dataclass(frozen=True)
-class PairOptions:
-    encoding: str | None = None
+class PairOptions(SourceOptions):
     source_column: str | None = None
     target_column: str | None = None
 
 
 def read_pairs(path: Path, options: PairOptions) -> pd.DataFrame:
-    """Every row as it is written, empty ones too, with the file and line that it came from."""
-    file: io.BufferedIOBase
-    if path.suffix.lower() == ".zip":
-        ((member, content),) = read_members(path, lambda names: _the_table(names, path))
-        where, name, file = f"{path}: {member}", str(member), content
-    else:
-        where, name, file = str(path), path.name, open_file(path)
-    with file:
-        lines = bounded(read_lines(file, where, options.encoding), where)
-    return as_frame(_pairs(lines, where, name, options), "target", path)
+    return read_source(path, partial(_rows, options=options), "target", options)
 
 
-def _the_table(names: list[PurePosixPath], path: Path) -> list[PurePosixPath]:
-    found = [n for n in names if n.suffix.lower() in (".txt", ".tsv", ".csv")]
-    found = [name for name in found if not is_about_data(name) and not name.name.startswith("_")]
-    top = min((len(name.parts) for name in found), default=0)
-    found = [name for name in found if len(name.parts) == top]
-    if len(found) != 1:
+def _rows(files: list[File], source: Path, options: PairOptions) -> Iterator[Row]:
+    files = [file for file in files if file.path or not file.name.name.startswith("_")]
+    top = min((len(file.name.parts) for file in files), default=0)
+    files = [file for file in files if len(file.name.parts) == top]
+    found = [file for file in files if file.suffix in _TABLES]
+    if sides := aligned_sides(files, options.source_column, options.target_column):
+        return aligned_rows(*sides, options.encoding)
+    if len(found or files) != 1:
         raise SeqloomError(
-            f"{path} must have one .txt, .tsv or .csv file of pairs, and has {len(found)}."
+            f"{source} must have one table of pairs, or two files whose lines match. It has: "
+            f"{listed(files)}. For two files, set source_column to a word that only the source's "
+            "name has, such as en for train.en."
         )
-    return found
+    return _table_rows((found or files)[0], options)
 
 
-def _pairs(lines: list[str], where: str, name: str, options: PairOptions) -> Iterator[Row]:
-    if not any(map(str.strip, lines)):
+def _table_rows(file: File, options: PairOptions) -> Iterator[Row]:
+    where, has_header = file.where, False
+    with file.open() as content:
+        if file.suffix in sheets.SUFFIXES:
+            found = sheets.read_sheets(content, file, options.encoding)
+            read = {sheet.where: _of_one_width(bounded(sheet.rows, where)) for sheet in found}
+            filled = {name: rows for name, rows in read.items() if rows}
+            rows, has_header = (
+                (sheets.only_one(filled), found[0].has_header) if filled else ([], False)
+            )
+        else:
+            lines = bounded(read_lines(content, where, options.encoding), where)
+            is_blank = not any(map(str.strip, lines))
+            rows = (
+                [] if is_blank else list(read_rows(iter(lines), where, 0, *_layout(lines, where)))
+            )
+    if not rows:
         return
-    dialect, width = _layout(lines, where)
-    rows = list(tables.read_rows(iter(lines), where, 0, dialect, width))
     skipped, source, target = _columns(rows, where, options)
-    if skipped:
+    if skipped and not has_header:
         logger.info("  %s, line %d: taking this as the header.", where, rows[skipped - 1][0])
-    for number, cells in rows[skipped:]:
+    name = str(file.name)
+    for number, cells in rows[max(skipped, has_header) :]:
         yield cells[source], cells[target], name, number
 
 
-def _layout(lines: list[str], where: str) -> tuple[dict[str, Any], int]:
+def _of_one_width(rows: Rows) -> Rows:
+    """Empty if every cell is."""
+    width = max((len(cells) for _, cells in rows if any(cells)), default=0)
+    return [(number, (cells + [""] * width)[:width]) for number, cells in rows] if width else []
+
+
+def _layout(lines: list[str], where: str) -> tuple[Dialect, int]:
     """The separator that gives most lines the same number of cells, and that number."""
     filled = [line for line in lines if line.strip()]
     sample = filled[:: -(-len(filled) // _SAMPLED_LINES)]
     fits = []
     for separator in "\t;|,":
-        dialect: dict[str, Any] = {"delimiter": separator, "skipinitialspace": True}
+        dialect: Dialect = {"delimiter": separator, "skipinitialspace": True}
         if separator == "\t" and not _QUOTED_TSV.fullmatch("\n".join(filled)):
             dialect["quoting"] = csv.QUOTE_NONE  # sentences start with quotes of their own
-        widths = Counter(len(tables.split_cells(line, dialect)) for line in sample)
+        widths = Counter(len(split_cells(line, dialect)) for line in sample)
         width, count = widths.most_common(1)[0]
         if width > 1 and 2 * count > len(sample):
             # Sentences hold commas, but never tabs.

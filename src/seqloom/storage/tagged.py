@@ -3,66 +3,38 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pandas as pd
 
 from seqloom.errors import SeqloomError
-from seqloom.storage.archive import is_about_data, read_members
-from seqloom.storage.frames import Row, as_frame
-from seqloom.storage.lines import CHINESE_ENCODINGS, open_file, read_lines
-from seqloom.storage.tables import split_cells
+from seqloom.storage.delimited import split_cells
+from seqloom.storage.frames import Row
+from seqloom.storage.lines import CHINESE_ENCODINGS, read_lines
+from seqloom.storage.sources import File, SourceOptions, listed, read_source
 
 # BIO, BMES, BIOES and BILOU.
 _TAG = re.compile(r"O|([BIMELSU])[-_](.+)", re.IGNORECASE)
-_PART_NAMES = {"train": "train|training", "validation": "dev|val|valid|validation", "test": "test"}
 _TAG_HEADINGS = ("tag", "tags", "label", "labels", "ner", "标签", "标注")
 _SAMPLED_LINES = 5000
 Token = tuple[str, str, str]  # its text, the tag's letter, the tag's type
 
 
-def read_tagged(path: Path, encoding: str | None = None) -> pd.DataFrame:
-    """A row for each sentence. `label` is JSON: a list of [start, end, type].
+def read_tagged(path: Path, options: SourceOptions | None = None) -> pd.DataFrame:
+    """A row for each sentence. `label` is JSON: a list of [start, end, type]."""
+    options = options or SourceOptions()
 
-    `given_part` is train, validation or test where the files' names say so, and otherwise empty.
-    """
-    files: Iterable[tuple[PurePosixPath, io.BufferedIOBase]]
-    if path.is_dir():
-        names = [PurePosixPath(file.name) for file in sorted(path.iterdir()) if file.is_file()]
-        files = [(name, open_file(path / name)) for name in _parts(names, path)]
-    elif path.suffix.lower() == ".zip":
-        files = list(read_members(path, lambda names: list(_parts(names, path))))
-    else:
-        files = [(PurePosixPath(path.name), open_file(path))]
-    parts = {str(name): part for name, part in _parts([name for name, _ in files], path).items()}
-    rows = (row for name, file in files for row in _sentences(file, str(name), encoding))
-    frame = as_frame(rows, "label", path)
-    return frame.assign(given_part=frame["file"].map(parts))
+    def rows(files: list[File], source: Path) -> Iterator[Row]:
+        if len(files) != 1:
+            raise SeqloomError(
+                f"{source} must have one file, or else a train file with a dev file, a test file "
+                f"or both, such as train.txt and dev.txt. It has: {listed(files)}."
+            )
+        return _sentences(files[0].open(), str(files[0].name), options.encoding)
 
-
-def _parts(names: list[PurePosixPath], source: Path) -> dict[PurePosixPath, str]:
-    names = [name for name in names if not is_about_data(name)]
-    if len(names) == 1:
-        return {names[0]: ""}
-    found = {
-        part: [n for n in names if re.search(rf"(?<![a-z])({words})(?![a-z])", n.name.lower())]
-        for part, words in _PART_NAMES.items()
-    }
-    if not found["test"]:
-        found["test"], found["validation"] = found["validation"], []
-    parts = {name: part for part, files in found.items() for name in files}
-    if (
-        len(found["train"]) != 1
-        or len(found["test"]) != 1
-        or len(parts) != 2 + any(found["validation"])
-    ):
-        raise SeqloomError(
-            f"{source} must have one file, or else a train file with a dev file, a test file or "
-            f"both, such as train.txt and dev.txt. It has {[str(name) for name in names[:10]]}."
-        )
-    return parts
+    return read_source(path, rows, "label", options)
 
 
 def _sentences(file: io.BufferedIOBase, name: str, encoding: str | None) -> Iterator[Row]:

@@ -7,10 +7,10 @@ import pandas as pd
 
 from seqloom.errors import SeqloomError
 from seqloom.parameters import TaggerSplitParameters
-from seqloom.text.corpus import assign_parts, first_typed, keep_and_drop, require_rows
+from seqloom.text.corpus import assign_parts, keep_and_drop, require_rows
 from seqloom.text.normalise import plain_characters
 from seqloom.text.spans import Span
-from seqloom.text.split import TEST, TRAIN, VALIDATION, bucket
+from seqloom.text.split import TEST, TRAIN, VALIDATION
 
 MAX_TYPES = 200
 
@@ -24,22 +24,14 @@ def clean_sentences(raw: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     sentences to another file."""
     rows = raw.assign(normalised=[plain_characters(t) for t in raw["text"].tolist()], reason="")
     rows.loc[rows["normalised"].str.strip() == "", "reason"] = "empty"
-    for held_out, others in ((VALIDATION, [TRAIN]), (TEST, [TRAIN, VALIDATION])):
-        texts = rows.loc[rows["given_part"] == held_out, "normalised"]
-        overlaps = rows["given_part"].isin(others) & rows["normalised"].isin(texts)
-        rows.loc[overlaps, "reason"] = f"also in the {held_out} file"
-    return keep_and_drop(rows, "label")
+    return keep_and_drop(rows, "label", priority=(TEST, VALIDATION, TRAIN))
 
 
 def split_sentences(rows: pd.DataFrame, shares: TaggerSplitParameters) -> pd.DataFrame:
     """Add each sentence's `part`: the one that its file gives, or else by its content."""
-    parts = rows["given_part"]
-    if (parts == "").all():
-        parts = assign_parts(rows, shares)["part"]
-    elif not (parts == VALIDATION).any():
-        is_held_out = first_typed(rows).map(bucket) < shares.validation_beside_test
-        parts = parts.mask((parts == TRAIN) & is_held_out, VALIDATION)
-    rows = rows.drop(columns="given_part").assign(part=parts)
+    if TEST in rows.attrs.get("given_parts", ()):  # validation then takes the first buckets
+        shares = shares.model_copy(update={"test": 0, "validation": shares.validation_beside_test})
+    rows = assign_parts(rows, shares)
     require_rows(rows)
     return rows
 

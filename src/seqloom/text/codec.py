@@ -80,12 +80,14 @@ class Codec:
                 found.append(Segment(after))
         return [segment for segment in found if segment.kept or segment.ids]
 
-    def spelled(self, ids: Sequence[int]) -> str:
-        """With its placeholders. Ids that differ only in spacing are spelled alike."""
-        return tidy(self.tokenizer.decode(ids))
+    def spelled(self, source: Sequence[int], ids: Sequence[int]) -> str:
+        """As `text_of` would, with a stand-in for each placeholder that the source has."""
+        masked = self.tokenizer.decode(source)
+        slots = {slot: f"<{ord(slot)}>" for slot in copying.PLACEHOLDERS if slot in masked}
+        return tidy(copying.unmask(self.tokenizer.decode(ids), slots))
 
     def text_of(self, segment: Segment, ids: Sequence[int]) -> str:
-        return tidy(copying.unmask(self.spelled(ids), dict(segment.originals)))
+        return tidy(copying.unmask(self.tokenizer.decode(ids), dict(segment.originals)))
 
     def pieces_of(self, segment: Segment, ids: Sequence[int]) -> list[str]:
         """Each token as a label."""

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from seqloom.errors import SeqloomError
 from seqloom.parameters import NormaliseParameters, SplitParameters
 from seqloom.text.normalise import normalise, normalise_or_refuse
 from seqloom.text.spelling import without_accents
-from seqloom.text.split import PARTS, TRAIN, part_of
+from seqloom.text.split import PARTS, TEST, TRAIN, VALIDATION, part_of
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +39,20 @@ def clean_rows(
     return kept, dropped
 
 
-def keep_and_drop(rows: pd.DataFrame, answer: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Set apart the rows that have a `reason`, and those that repeat a text and its `answer`."""
+def keep_and_drop(
+    rows: pd.DataFrame, answer: str, priority: Sequence[str] = (TRAIN, TEST, VALIDATION)
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Set apart the rows that have a `reason`, and those that repeat a text and its `answer`.
+
+    A text that the user gives in several parts stays in the first of them by `priority`.
+    """
+    for place, part in enumerate(priority if "given_part" in rows else ()):
+        is_usable = rows["reason"] == ""
+        texts = rows.loc[is_usable & (rows["given_part"] == part), "normalised"]
+        is_later = is_usable & rows["given_part"].isin(priority[place + 1 :])
+        if count := (overlaps := is_later & rows["normalised"].isin(texts)).sum():
+            rows.loc[overlaps, "reason"] = f"also in the {part} file"
+            logger.warning("Leaving out %s rows that the %s file has too.", f"{count:,}", part)
     # Sorted, so that the order of the user's rows does not change the model.
     rows = rows.sort_values([answer, "normalised", "text"], kind="stable")
     repeated = rows.duplicated(["normalised", answer, "reason"])
@@ -52,8 +65,14 @@ def keep_and_drop(rows: pd.DataFrame, answer: str) -> tuple[pd.DataFrame, pd.Dat
 
 
 def assign_parts(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:
-    """Add each row's `part`."""
-    return rows.assign(part=first_typed(rows).map(lambda text: part_of(text, shares)))
+    """Add each row's `part`: the one that its file gives, or else by its content."""
+    parts = first_typed(rows).map(lambda text: part_of(text, shares))
+    if "given_part" not in rows:
+        return rows.assign(part=parts)
+    given = rows["given_part"]
+    # The training file supplies only a part that no other file does.
+    is_free = (given == TRAIN) & ~parts.isin(rows.attrs.get("given_parts", given.unique()))
+    return rows.drop(columns="given_part").assign(part=given.mask(is_free, parts))
 
 
 def first_typed(rows: pd.DataFrame) -> "pd.Series[str]":
@@ -68,7 +87,8 @@ def require_rows(rows: pd.DataFrame) -> None:
     if min(sizes.values()) < MIN_ROWS_IN_PART:
         raise SeqloomError(
             f"Too little data: the distinct usable rows split into {summary}, and each part needs "
-            f"{MIN_ROWS_IN_PART}. Add rows, or raise split.test and split.validation."
+            f"{MIN_ROWS_IN_PART}. Add rows, or raise split.test and split.validation. A text "
+            "that training has too does not count in a validation or test file."
         )
     logger.info("  rows: %s", summary)
 
@@ -82,11 +102,21 @@ def require_learnable(rows: pd.DataFrame) -> None:
             f"A classifier needs from 2 to {MAX_LABELS:,} labels, and the training rows have "
             f"{len(trained):,}, such as {min(trained)!r}. Check the label column."
         )
-    if untrained := sorted(set(rows["label"].unique()) - trained):
-        logger.warning(
-            "No training rows have the labels %s. Their test rows count as mistakes.", untrained
-        )
+    for part in (TEST, VALIDATION):
+        require_known_labels(rows.loc[rows["part"] == part, "label"], trained, part)
     logger.info("  labels: %d", len(trained))
+
+
+def require_known_labels(labels: "pd.Series[str]", trained: set[str], part: str) -> None:
+    untrained = labels[~labels.isin(trained)]
+    problem = f"No training rows have the labels {sorted(set(untrained))[:10]}"
+    if 2 * len(untrained) > len(labels):
+        raise SeqloomError(
+            f"{problem}, which {len(untrained):,} of the {len(labels):,} {part} rows have, so a "
+            f"score would mean nothing. Training has {sorted(trained)[:10]}."
+        )
+    if len(untrained):
+        logger.warning("%s. Their %s rows (%d) count as mistakes.", problem, part, len(untrained))
 
 
 def texts_and_labels(rows: pd.DataFrame, part: str) -> tuple[list[str], list[str]]:

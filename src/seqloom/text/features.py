@@ -1,13 +1,14 @@
 """A classifier's vocabulary, and the features that it makes of texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from seqloom.errors import SeqloomError
 from seqloom.parameters import ClassifierParameters
 from seqloom.text.alphabet import Alphabet
 from seqloom.text.ngrams import NgramIndex
@@ -81,6 +82,12 @@ def with_negation(words: list[str]) -> list[str]:
     return marked
 
 
+def _index(
+    alphabet: Alphabet, texts: Sequence[str], order: int, min_count: int, max_size: int
+) -> NgramIndex:
+    return NgramIndex.fit(alphabet.encode(texts), len(alphabet), order, min_count, max_size)
+
+
 def _segmenter(userdict: Sequence[Entry]) -> "Segmenter":
     from seqloom.text.segmenting.segmenter import segmenter_with  # names does not pay for numba
 
@@ -108,19 +115,27 @@ class Vocabulary:
         alphabets = {view: Alphabet.fit(view, texts) for view in VIEWS}
         max_size = MAX_TABLE_WEIGHTS // len(label_set)
 
-        def index(view: str, order: int, min_count: int) -> NgramIndex:
-            alphabet = alphabets[view]
-            return NgramIndex.fit(alphabet.encode(texts), len(alphabet), order, min_count, max_size)
-
         indexes, words = {}, None
         if model.encoder != "recurrent":
-            indexes[BAG] = index("letters", model.ngram_order, min_count=2)
+            indexes[BAG] = _index(alphabets["letters"], texts, model.ngram_order, 2, max_size)
             if order := model.word_ngram_order:
                 tokens = [*map(with_negation, _segmenter(userdict).words(texts))]
                 words = Words([*userdict], TokenNgrams.fit(tokens, order, MIN_WORD_COUNT, max_size))
-        if model.language_models:
-            indexes |= {view: index(view, model.language_model_order, 1) for view in VIEWS}
-        return cls(label_set, alphabets, indexes, words, length)
+        return cls(label_set, alphabets, indexes, words, length).carried_over(texts, labels, model)
+
+    def carried_over(
+        self, texts: Sequence[str], labels: Sequence[str], model: ClassifierParameters
+    ) -> Self:
+        """What the network reads stays. Language models are counted afresh, on these texts."""
+        if changed := sorted(set(labels) ^ set(self.labels)):
+            raise SeqloomError(
+                f"The starting model and the training rows differ in the labels {changed[:10]}. "
+                "Give rows of just its labels, or train from scratch."
+            )
+        order, max_size = model.language_model_order, MAX_TABLE_WEIGHTS // len(self.labels)
+        views = VIEWS if model.language_models else {}
+        counted = {view: _index(self.alphabets[view], texts, order, 1, max_size) for view in views}
+        return replace(self, indexes=self.indexes | counted)
 
     @property
     def letters(self) -> Alphabet:

@@ -76,7 +76,9 @@ class ClassificationTask:
     def batches(self, rng: np.random.Generator) -> list[Ids]:
         lengths = self._inputs[CHARACTERS].lengths
         enough_steps = max(_MIN_BATCH_SIZE, len(lengths) // _MIN_STEPS_PER_EPOCH)
-        return training_batches(lengths, min(self._train.batch_size, enough_steps), rng)
+        few_steps = -(-len(lengths) // (self._train.max_epoch_steps or len(lengths)))
+        size = max(min(self._train.batch_size, enough_steps), few_steps)
+        return training_batches(lengths, size, rng)
 
     def optimisers(self, dtype: torch.dtype) -> list[Optimizer]:
         trained = [weight for weight in self.model.parameters() if weight.requires_grad]

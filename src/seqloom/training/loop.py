@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Protocol
 
 import numpy as np
@@ -16,7 +16,7 @@ from tqdm import tqdm
 from seqloom.errors import SeqloomError
 from seqloom.models.weights import get_weights, set_weights
 from seqloom.parameters import LoopParameters
-from seqloom.storage.arrays import Arrays
+from seqloom.storage.arrays import Arrays, NamedArrays
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.text.ragged import Ids
 from seqloom.threads import stop_if_interrupted
@@ -24,6 +24,8 @@ from seqloom.training import state
 from seqloom.training.hardware import Hardware, choose_hardware
 
 logger = logging.getLogger(__name__)
+
+_CONTINUING_PACE = 0.25  # of the learning rate: the whole of it would undo what the model knows
 
 
 class Task(Protocol):
@@ -60,20 +62,29 @@ def train(
     settings: LoopParameters,
     seed: int,
     previous: Checkpoint | None = None,
+    start: NamedArrays | None = None,
 ) -> Iterator[Checkpoint]:
     """Yield a checkpoint after each epoch, and every `checkpoint_seconds` within one.
 
-    An unfinished `previous` of the same data and parameters is resumed, and ends with the weights
-    of an unbroken run.
+    A `previous` of the same data and parameters is resumed, and ends with the weights of an
+    unbroken run. `start` has a finished model's weights, to go on from at a lower rate.
     """
     torch.manual_seed(seed)
     task = build_task()
+    if start:
+        set_weights(task.model, start)
     hardware = choose_hardware(settings, task.model)
     with hardware.in_use():
-        run = _Run(task, settings, seed, hardware)
-        if previous and previous.fingerprint == run.fingerprint and not previous.finished:
+        run = _Run(task, settings, seed, hardware, start)
+        if previous and (previous.fingerprint, previous.total_steps) == (
+            run.fingerprint,
+            run.total_steps,
+        ):
             run.restore(previous)
             logger.info("Resuming from step %d of %d", run.step, run.total_steps)
+            if previous.finished:
+                yield replace(previous, resumed_from_step=run.step)
+                return
         logger.info("Training on %s in %s, threads: %d", *asdict(hardware).values())
         hidden = None if logger.isEnabledFor(logging.INFO) else True  # None: if not on a terminal
         with tqdm(total=run.total_steps, initial=run.step, unit="step", disable=hidden) as bar:
@@ -97,10 +108,14 @@ def train(
                 yield run.checkpoint()
 
 
-def fingerprint(task: Task, settings: LoopParameters, seed: int) -> str:
+def fingerprint(
+    task: Task, settings: LoopParameters, seed: int, start: NamedArrays | None = None
+) -> str:
     # Where a run happens, and how often it saves, may change between a stop and a resume.
-    recipe = settings.model_dump(exclude={"device", "threads", "checkpoint_seconds"})
-    return Arrays(recipe | {"seed": seed, "task": task.fingerprint}, {}).digest()
+    recipe = settings.model_dump(
+        exclude={"device", "threads", "checkpoint_seconds"}, exclude_defaults=True
+    )
+    return Arrays(recipe | {"seed": seed, "task": task.fingerprint}, start or {}).digest()
 
 
 def learning_rate(step: int, total_steps: int, settings: LoopParameters) -> float:
@@ -118,14 +133,22 @@ def _rank(figures: dict[str, float]) -> tuple[float, float]:
 class _Run:
     """All that changes as training goes on."""
 
-    def __init__(self, task: Task, settings: LoopParameters, seed: int, hardware: Hardware):
+    def __init__(
+        self,
+        task: Task,
+        settings: LoopParameters,
+        seed: int,
+        hardware: Hardware,
+        start: NamedArrays | None,
+    ):
         self.task, self.settings, self.seed, self.hardware = task, settings, seed, hardware
         self.model = task.model.to(hardware.device)
         self.trained = [weight for weight in self.model.parameters() if weight.requires_grad]
         self.optimisers = task.optimisers(hardware.dtype)
         self.epoch_steps = len(task.batches(np.random.default_rng(0)))
         self.total_steps = self.epoch_steps * settings.epochs
-        self.fingerprint = fingerprint(task, settings, seed)
+        self.fingerprint = fingerprint(task, settings, seed, start)
+        self.pace = _CONTINUING_PACE if start else 1
         self.step = self.resumed_from_step = self.best_epoch = 0
         self.started = time.monotonic()
         self.history: list[dict[str, float]] = []
@@ -148,7 +171,7 @@ class _Run:
         nn.utils.clip_grad_norm_(dense, self.settings.clip_norm)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = learning_rate(self.step, self.total_steps, self.settings)
+                group["lr"] = self.pace * learning_rate(self.step, self.total_steps, self.settings)
             optimiser.step()
         self.step += 1
         for name, value in figures.items():

@@ -22,6 +22,8 @@ from seqloom.text.tokens import Tokenizer
 
 logger = logging.getLogger(__name__)
 
+_MOST_UNWRITABLE = 0.1
+
 
 @dataclass(frozen=True)
 class EncodedPairs:
@@ -35,7 +37,8 @@ class EncodedPairs:
     ) -> Self:
         """Pairs that are too long are left out."""
         sources, targets = (tokenizer.encode(side) for side in zip(*pairs, strict=True))
-        targets.values[targets.values >= tokenizer.outputs] = UNKNOWN  # in validation only
+        # In validation, or in new pairs for a finished model.
+        targets.values[targets.values >= tokenizer.outputs] = UNKNOWN
         fitting = np.flatnonzero(np.maximum(sources.lengths, targets.lengths) <= max_length)
         if left_out := len(pairs) - len(fitting):
             problem = (
@@ -103,14 +106,36 @@ def prepare(
     pairs = make_some_casual(pairs, text.casual_share, rng)
     sources, targets = zip(*pairs, strict=True)
     tokenizer = Tokenizer.fit(sources, targets, vocabulary)
-    data = PairData(
-        EncodedPairs.encode(pairs, _groups(train), tokenizer, text.max_length, TRAIN),
-        EncodedPairs.encode(
-            validation, _groups(validation), tokenizer, text.max_length, VALIDATION
-        ),
-    )
+    data = _encoded(pairs, train, validation, tokenizer, text.max_length)
     habits = Habits.measure(copied, pairs, data.train.sources.lengths, data.train.targets.lengths)
     return Codec(text, tokenizer, lexicon, habits), data
+
+
+def prepare_for(codec: Codec, train: Sequence[Pair], validation: Sequence[Pair]) -> PairData:
+    """The ids of new pairs, for a finished model."""
+    rng, text = np.random.default_rng(0), codec.settings
+    pairs = mask_pairs(train, rng)[0] if codec.habits.copied else list(train)
+    pairs = make_some_casual(pairs, text.casual_share, rng)
+    data = _encoded(pairs, train, validation, codec.tokenizer, text.max_length)
+    if (share := (data.train.targets.values == UNKNOWN).mean()) > _MOST_UNWRITABLE:
+        raise SeqloomError(
+            f"The starting model cannot write {share:.0%} of these targets' pieces, as its own "
+            "targets never had them. Train from scratch, on its pairs and these together."
+        )
+    return data
+
+
+def _encoded(
+    pairs: Sequence[Pair],
+    as_given: Sequence[Pair],
+    validation: Sequence[Pair],
+    tokenizer: Tokenizer,
+    max_length: int,
+) -> PairData:
+    return PairData(
+        EncodedPairs.encode(pairs, _groups(as_given), tokenizer, max_length, TRAIN),
+        EncodedPairs.encode(validation, _groups(validation), tokenizer, max_length, VALIDATION),
+    )
 
 
 def _groups(pairs: Sequence[Pair]) -> Ids:

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from seqloom.layout import packaged_conf
@@ -33,6 +34,8 @@ def manifest(
         "data": {"source": describe_source(parameters.source), "sha256": data_digest},
         "libraries": {"python": platform.python_version()} | versions,
         **checkpoint.hardware,
+        "processor": processor(),
+        "checkpoint": checkpoint.identity,
         "training": {
             "weights": weights,
             "steps": checkpoint.step,
@@ -42,6 +45,14 @@ def manifest(
             "history": checkpoint.history,
         },
     }
+
+
+def processor() -> str:
+    """Its vector instructions choose the kernels, and those round differently."""
+    extensions = np.show_config("dicts")["SIMD Extensions"]
+    return " ".join(
+        [platform.machine(), *extensions["baseline"][-1:], *extensions.get("found", [])]
+    )
 
 
 def digest_rows(rows: pd.DataFrame) -> str:

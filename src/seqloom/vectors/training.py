@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -45,10 +46,12 @@ def settle(parameters: EmbeddingsParameters, counts: Ids) -> EmbeddingsParameter
     return parameters.model_copy(update={"train": parameters.train.model_copy(update=unset)})
 
 
-def fingerprint(settled: EmbeddingsParameters, corpus_digest: str) -> str:
+def fingerprint(
+    settled: EmbeddingsParameters, corpus_digest: str, start: NamedArrays | None = None
+) -> str:
     recipe = settled.model_dump(include={"seed", "vocabulary", "model", "train"})
     del recipe["train"]["threads"]  # may change between a stop and a resume
-    return Arrays(recipe | {"corpus": corpus_digest}, {}).digest()
+    return Arrays(recipe | {"corpus": corpus_digest}, start or {}).digest()
 
 
 def train(
@@ -57,17 +60,24 @@ def train(
     corpus_digest: str,
     threads: int,
     previous: Checkpoint | None = None,
+    start: NamedArrays | None = None,
 ) -> Iterator[Checkpoint]:
     """Yield a checkpoint after each epoch. It shares the weights, so save it before going on.
 
-    An unfinished `previous` of the same corpus and parameters is resumed.
+    A `previous` of the same corpus and parameters is resumed. `start` is from `carried_weights`.
     """
-    epochs, mark = cast(int, settled.train.epochs), fingerprint(settled, corpus_digest)
+    epochs, mark = cast(int, settled.train.epochs), fingerprint(settled, corpus_digest, start)
     composition = Composition.of(spans.vocabulary.words, settled.model)
-    if previous and previous.fingerprint == mark and not previous.finished:
+    if previous and previous.fingerprint == mark:
         _require_fitting(previous.weights, composition, settled.model.dimensions)
         weights, history = previous.weights, list(previous.history)
         logger.info("Resuming after epoch %d of %d", len(history), epochs)
+        if previous.finished:
+            yield replace(previous, resumed_from_step=previous.step)
+            return
+    elif start:
+        _require_fitting(start, composition, settled.model.dimensions)
+        weights, history = {name: matrix.copy() for name, matrix in start.items()}, []
     else:
         weights, history = _first_weights(composition, settled), []
     engine = _engine(settled.train.engine)(settled, spans, composition, **weights)
@@ -156,6 +166,31 @@ def _first_weights(composition: Composition, settled: EmbeddingsParameters) -> N
     inputs -= 0.5
     inputs *= 2 / dimensions**0.5  # wider than word2vec's start, which is slow to get going
     return {"inputs": inputs, "outputs": np.zeros((words, dimensions), np.float32)}
+
+
+def carried_weights(
+    table: VectorTable, words: list[str], parameters: EmbeddingsParameters
+) -> NamedArrays:
+    """First weights under which each word that `table` has keeps its vector."""
+    parts = Composition.of(words, parameters.model)
+    weights = _first_weights(parts, parameters)
+    inputs, places = weights["inputs"], {word: place for place, word in enumerate(table.words)}
+    old = np.array([places.get(word, -1) for word in words])
+    known = np.flatnonzero(old >= 0)
+    weights["outputs"][known] = table.outputs[old[known]]
+    _, ours, theirs = np.intersect1d(parts.buckets, table.buckets, return_indices=True)
+    rows = np.concatenate([parts.word_rows[known], parts.bucket_rows[ours]])
+    if parameters.model.subwords:
+        values = table.inputs[
+            np.concatenate([table.word_rows[old[known]], table.bucket_rows[theirs]])
+        ]
+    else:
+        values = table.vectors[old[known]]
+    # Parts that now share a row start at their mean.
+    inputs[rows] = 0
+    sharing = np.bincount(np.concatenate([parts.word_rows, parts.bucket_rows]))
+    np.add.at(inputs, rows, values / sharing[rows, None].astype(np.float32))
+    return weights
 
 
 def _require_fitting(weights: NamedArrays, composition: Composition, dimensions: int) -> None:

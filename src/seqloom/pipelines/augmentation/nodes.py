@@ -14,7 +14,7 @@ from seqloom.errors import SeqloomError
 from seqloom.parameters import AugmentationParameters, ClassificationParameters, Seq2SeqParameters
 from seqloom.pipelines.checks import count_rows
 from seqloom.pipelines.labelled.nodes import settings_of
-from seqloom.pipelines.lineage import lineage
+from seqloom.pipelines.lineage import SOURCE_KEYS, lineage
 from seqloom.pipelines.seq2seq.nodes import train_at_once
 from seqloom.storage.arrays import Arrays, under
 from seqloom.storage.augmented import COLUMNS
@@ -125,7 +125,7 @@ def evaluate(
         **summarise(variants, rows),
         "trial": trial["sizes"],
         "work": variants.attrs["work"],
-        "parameters": parameters.model_dump(exclude={"source", "pairs", "translators"}),
+        "parameters": parameters.model_dump(exclude={*SOURCE_KEYS, "pairs", "translators"}),
     }
 
 

@@ -13,10 +13,11 @@ from seqloom.models.language_model import fit_language_models
 from seqloom.models.memory import remember
 from seqloom.models.weights import count_weights
 from seqloom.parameters import ClassificationParameters
-from seqloom.pipelines.checks import require_finished, run_summary
+from seqloom.pipelines.checks import require_finished, to_score
+from seqloom.pipelines.continuing import first_weights, require_same_shape, with_history, with_start
 from seqloom.pipelines.labelled.nodes import settings_of
 from seqloom.pipelines.lineage import lineage
-from seqloom.storage.arrays import Arrays
+from seqloom.storage.arrays import Arrays, under
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.text.corpus import require_learnable, texts_and_labels
@@ -30,8 +31,10 @@ from seqloom.training.classification import ClassificationTask, Examples, Traini
 logger = logging.getLogger(__name__)
 
 
-def build_vocabulary(rows: pd.DataFrame, parameters: ClassificationParameters) -> Arrays:
-    return fit_vocabulary(rows, parameters)
+def build_vocabulary(
+    rows: pd.DataFrame, parameters: ClassificationParameters, start: Bundle | None = None
+) -> Arrays:
+    return fit_vocabulary(rows, parameters, start=start)
 
 
 def fit_vocabulary(
@@ -39,11 +42,18 @@ def fit_vocabulary(
     parameters: ClassificationParameters,
     length: int | None = None,
     userdict: Sequence[Entry] = (),
+    start: Bundle | None = None,
 ) -> Arrays:
     note = lineage(rows, **settings_of(parameters))
     require_learnable(rows)
-    vocabulary = Vocabulary.fit(*texts_and_labels(rows, TRAIN), parameters.model, length, userdict)
-    document, arrays = vocabulary.to_stored()
+    texts, labels = texts_and_labels(rows, TRAIN)
+    if start:
+        require_same_shape(start, parameters)
+        known = TextClassifier.from_bundle(start).vocabulary
+        document, arrays = known.carried_over(texts, labels, parameters.model).to_stored()
+        weights = under("ensemble.network.", start.weights)
+        return with_start(Arrays(document | note, arrays), start, weights)
+    document, arrays = Vocabulary.fit(texts, labels, parameters.model, length, userdict).to_stored()
     return Arrays(document | note, arrays)
 
 
@@ -81,6 +91,7 @@ def train_network(
         parameters.train,
         parameters.seed,
         previous,
+        first_weights(vocabulary),
     )
 
 
@@ -96,7 +107,8 @@ def calibrate(
     model, vocabulary = parameters.model, Vocabulary.from_stored(*stored_vocabulary)
     data = TrainingData.from_arrays(features.arrays)
     task = ClassificationTask(model, parameters.train, vocabulary, data)
-    require_finished(checkpoint, loop.fingerprint(task, parameters.train, parameters.seed))
+    start = first_weights(stored_vocabulary)
+    require_finished(checkpoint, loop.fingerprint(task, parameters.train, parameters.seed, start))
     ensemble = build_ensemble(
         model, vocabulary, data, checkpoint.best_weights, language_models.arrays
     )
@@ -110,9 +122,8 @@ def calibrate(
     )
     if augmented := rows.attrs.get("augmented"):
         manifest["data"]["augmented"] = augmented
-    return TextClassifier(
-        parameters.normalise, model, vocabulary, ensemble, memory, manifest
-    ).to_bundle()
+    classifier = TextClassifier(parameters.normalise, model, vocabulary, ensemble, memory, manifest)
+    return with_history(classifier.to_bundle(), stored_vocabulary, rows)
 
 
 def train_at_once(
@@ -132,7 +143,7 @@ def train_at_once(
 def evaluate(
     bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    summary = run_summary(bundle, rows, dropped)
+    summary, rows = to_score(bundle, rows, dropped)
     scores, predictions = classifier_evaluation.evaluate(TextClassifier.from_bundle(bundle), rows)
     logger.info(
         "  test accuracy %(accuracy).3f, macro-F1 %(macro_f1).3f, top 3 %(top3).3f", scores["test"]

@@ -5,13 +5,13 @@ from kedro.pipeline import Node, Pipeline
 from seqloom.pipelines.classification import nodes
 
 
-def modelling(parameters: str) -> Pipeline:
-    """From split rows to metrics."""
+def modelling(parameters: str, start_model: str | None = None) -> Pipeline:
+    """From split rows to metrics. `start_model` is the entry for the parameter `start_from`."""
     return fitting(parameters) + Pipeline(
         [
             Node(
                 nodes.build_vocabulary,
-                ["split_rows", parameters],
+                ["split_rows", parameters, *filter(None, [start_model])],
                 "vocabulary",
                 name="build_vocabulary",
                 tags="prepare",

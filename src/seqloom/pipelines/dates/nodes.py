@@ -22,6 +22,8 @@ VARIANTS = {
 def only_variant(parameters: Seq2SeqParameters, variant: str) -> Seq2SeqParameters:
     if parameters.model.architecture == "transformer":
         raise SeqloomError("Kinds of attention are compared in an rnn, lstm or gru.")
+    if parameters.start_from:
+        raise SeqloomError("Kinds of attention are compared from scratch: unset dates.start_from.")
     score, weights = VARIANTS[variant]
     model = parameters.model.model_copy(update={"attention": score, "attention_weights": weights})
     name = f"{parameters.name}_attention_{variant}"

@@ -12,7 +12,7 @@ _SHARED = ("features", "vocabulary", "split_rows", "dropped_rows")
 
 
 def create_pipeline() -> Pipeline:
-    return whole_task("dates", first_step="generate")
+    return whole_task("dates", first_step="generate", start_model="start_model")
 
 
 def create_attention_pipeline() -> Pipeline:

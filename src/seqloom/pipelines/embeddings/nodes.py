@@ -14,6 +14,7 @@ import pyarrow as pa
 from seqloom.inference.word_vectors import WordVectors
 from seqloom.parameters import EmbeddingsParameters
 from seqloom.pipelines.checks import model_summary, require_finished
+from seqloom.pipelines.continuing import first_weights, require_same_shape, with_history, with_start
 from seqloom.pipelines.lineage import lineage, stage_settings
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
@@ -24,6 +25,7 @@ from seqloom.text.words import WordSplitter
 from seqloom.training import provenance
 from seqloom.vectors import cleaning, training, vocabulary
 from seqloom.vectors.spans import Spans
+from seqloom.vectors.table import VectorTable
 from seqloom.vectors.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
@@ -59,7 +61,9 @@ def number_words(corpus: Spool, parameters: EmbeddingsParameters) -> Producer:
     )
 
 
-def choose_words(ids: Spool, parameters: EmbeddingsParameters) -> Arrays:
+def choose_words(
+    ids: Spool, parameters: EmbeddingsParameters, start: Bundle | None = None
+) -> Arrays:
     note = lineage(ids.summary, **_settings(parameters))
     chosen = Vocabulary.choose(ids.summary.arrays, parameters.vocabulary)
     words, distinct = vocabulary.corpus_size(ids.summary.arrays)
@@ -73,7 +77,12 @@ def choose_words(ids: Spool, parameters: EmbeddingsParameters) -> Arrays:
         "  %s words, %s distinct, %s in the vocabulary",
         *(f"{n:,}" for n in (words, distinct, len(chosen.words))),
     )
-    return Arrays(ids.summary.document | {"sizes": sizes} | note, chosen.to_arrays())
+    stored = Arrays(ids.summary.document | {"sizes": sizes} | note, chosen.to_arrays())
+    if not start:
+        return stored
+    require_same_shape(start, parameters)
+    table = VectorTable.from_stored(start.model, start.weights)
+    return with_start(stored, start, training.carried_weights(table, chosen.words, parameters))
 
 
 def train_vectors(
@@ -83,21 +92,24 @@ def train_vectors(
     lineage(ids.summary, stored, **_settings(parameters))
     chosen = Vocabulary.from_arrays(stored.arrays)
     settled, digest = training.settle(parameters, chosen.counts), stored.document["sha256"]
-    yield from training.train(Spans(ids, chosen), settled, digest, _threads(parameters), previous)
+    spans, start = Spans(ids, chosen), first_weights(stored)
+    yield from training.train(spans, settled, digest, _threads(parameters), previous, start)
 
 
 def package(checkpoint: Checkpoint, stored: Arrays, parameters: EmbeddingsParameters) -> Bundle:
     lineage(stored, **_settings(parameters))
     chosen, corpus = Vocabulary.from_arrays(stored.arrays), stored.document
     settled = training.settle(parameters, chosen.counts)
-    require_finished(checkpoint, training.fingerprint(settled, corpus["sha256"]))
+    require_finished(
+        checkpoint, training.fingerprint(settled, corpus["sha256"], first_weights(stored))
+    )
     table = training.finish(checkpoint, chosen, settled.model, WordSplitter(**corpus["text"]))
     weights = sum(matrix.size for matrix in checkpoint.weights.values())
     libraries = ("numba", "gensim", "jieba", "pyarrow")
     manifest = provenance.manifest(settled, corpus["sha256"], checkpoint, weights, libraries)
     manifest["corpus"] = corpus["sizes"] | {"text": corpus["text"]}
     manifest["training"] |= training.run_facts(checkpoint, chosen)
-    return WordVectors(table, manifest).to_bundle()
+    return with_history(WordVectors(table, manifest).to_bundle(), stored)
 
 
 def evaluate(bundle: Bundle, rare_words: Path | None) -> tuple[dict[str, Any], pd.DataFrame]:
@@ -127,6 +139,6 @@ def _settings(parameters: EmbeddingsParameters, *stages: str) -> dict[str, Any]:
     settings = {
         "source": {"source"},
         "text": {"encoding", "max_bytes", "text"},
-        "vocabulary": {"vocabulary"},
+        "vocabulary": {"vocabulary", "start_from"},
     }
     return stage_settings(parameters, settings, stages)

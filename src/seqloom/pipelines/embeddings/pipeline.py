@@ -14,7 +14,12 @@ def create_pipeline() -> Pipeline:
             Node(nodes.note_source, ["source", PARAMETERS], "raw_corpus", name="download"),
             Node(nodes.clean, ["raw_corpus", PARAMETERS], "corpus", name="clean"),
             Node(nodes.number_words, ["corpus", PARAMETERS], "word_ids", name="count_words"),
-            Node(nodes.choose_words, ["word_ids", PARAMETERS], "vocabulary", name="choose_words"),
+            Node(
+                nodes.choose_words,
+                ["word_ids", PARAMETERS, "start_model"],
+                "vocabulary",
+                name="choose_words",
+            ),
         ],
         "train": [
             Node(

@@ -6,13 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from seqloom.errors import SeqloomError
 from seqloom.inference import tagger_evaluation
 from seqloom.inference.tagger import EntityTagger
 from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import TaggerParameters
-from seqloom.pipelines.checks import require_finished, run_summary
-from seqloom.pipelines.lineage import dictionary_digest, lineage, stage_settings
-from seqloom.storage.arrays import Arrays
+from seqloom.pipelines.checks import require_finished, to_score
+from seqloom.pipelines.continuing import first_weights, require_same_shape, with_history, with_start
+from seqloom.pipelines.lineage import SOURCE_KEYS, dictionary_digest, lineage, stage_settings
+from seqloom.storage.arrays import Arrays, under
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.text import annotated
@@ -26,7 +28,7 @@ from seqloom.training.tagging import TaggedPieces, TaggingData, TaggingTask, set
 
 logger = logging.getLogger(__name__)
 
-_STAGES = {"source": {"source", "encoding"}, "split": {"split"}}
+_STAGES = {"source": set(SOURCE_KEYS), "split": {"split"}, "start": {"start_from"}}
 
 
 def keep_sentences_as_read(source: pd.DataFrame, parameters: TaggerParameters) -> pd.DataFrame:
@@ -49,12 +51,22 @@ def split(clean: pd.DataFrame, parameters: TaggerParameters) -> pd.DataFrame:
 
 
 def build_vocabulary(
-    rows: pd.DataFrame, userdict: list[Entry], parameters: TaggerParameters
+    rows: pd.DataFrame,
+    userdict: list[Entry],
+    parameters: TaggerParameters,
+    start: Bundle | None = None,
 ) -> Arrays:
     note = lineage(rows, dictionary=dictionary_digest(userdict), **_settings(parameters))
     train = rows[rows["part"] == TRAIN]
     entries = [entry._replace(word=plain_characters(entry.word)) for entry in userdict]
     types = annotated.entity_types(annotated.spans_of(train))
+    if start:
+        require_same_shape(start, parameters)
+        known = EntityTagger.from_bundle(start).vocabulary
+        if new := sorted(set(types) - set(known.types)):
+            raise SeqloomError(f"The starting model lacks the types {new}. Train from scratch.")
+        document, arrays = known.to_stored()
+        return with_start(Arrays(document | note, arrays), start, under("network.", start.weights))
     document, arrays = TaggerVocabulary.fit(
         train["normalised"].tolist(), types, entries
     ).to_stored()
@@ -85,7 +97,11 @@ def train_network(
     settled = settle(parameters, data)
     keep_freed_memory()
     yield from loop.train(
-        lambda: TaggingTask(settled, known, data), settled.train, settled.seed, previous
+        lambda: TaggingTask(settled, known, data),
+        settled.train,
+        settled.seed,
+        previous,
+        first_weights(vocabulary),
     )
 
 
@@ -103,17 +119,19 @@ def package(
     )
     settled = settle(parameters, data)
     task = TaggingTask(settled, known, data)
-    require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed))
+    start = first_weights(vocabulary)
+    require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed, start))
     set_weights(task.model, checkpoint.best_weights)
     digest, weights = provenance.digest_rows(rows), count_weights(task.model)
     manifest = provenance.manifest(settled, digest, checkpoint, weights, provenance.FOR_CHINESE)
-    return EntityTagger(settled.model, known, task.model, manifest).to_bundle()
+    tagger = EntityTagger(settled.model, known, task.model, manifest)
+    return with_history(tagger.to_bundle(), vocabulary, rows)
 
 
 def evaluate(
     bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    summary = run_summary(bundle, rows, dropped)
+    summary, rows = to_score(bundle, rows, dropped)
     scores, predictions = tagger_evaluation.evaluate(EntityTagger.from_bundle(bundle), rows)
     logger.info(
         "  test F1 %(f1).3f, precision %(precision).3f, recall %(recall).3f", scores["test"]

@@ -14,7 +14,7 @@ def create_pipeline() -> Pipeline:
         Node(nodes.split, ["clean_rows", PARAMETERS], "split_rows", name="split"),
         Node(
             nodes.build_vocabulary,
-            ["split_rows", "userdict", PARAMETERS],
+            ["split_rows", "userdict", PARAMETERS, "start_model"],
             "vocabulary",
             name="build_vocabulary",
         ),

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from seqloom.parameters import ClassificationParameters
-from seqloom.pipelines.lineage import lineage, stage_settings
+from seqloom.pipelines.lineage import SOURCE_KEYS, lineage, stage_settings
 from seqloom.text.corpus import assign_parts, clean_rows
 from seqloom.training import provenance
 
@@ -41,11 +41,12 @@ def settings_of(parameters: ClassificationParameters, *stages: str) -> dict[str,
         "word_ngram_order",
     }
     settings: dict[str, Any] = {
-        "source": {"source", "encoding", "text_column", "label_column"},
+        "source": {*SOURCE_KEYS, "text_column", "label_column"},
         "normalise": {"normalise"},
         "split": {"split"},
         "length": {"length_coverage"},
         "variants": {"augmented"},
+        "start": {"start_from"},
         "model": {"model": shaping},
     }
     return stage_settings(parameters, settings, stages)

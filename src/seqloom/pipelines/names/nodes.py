@@ -15,7 +15,8 @@ def only_cell(parameters: ClassificationParameters, cell: Cell) -> Classificatio
         "remember_texts": False,
     }
     model = parameters.model.model_copy(update=alone)
-    return parameters.model_copy(update={"name": f"{parameters.name}_cells_{cell}", "model": model})
+    name = f"{parameters.name}_cells_{cell}"
+    return parameters.model_copy(update={"name": name, "model": model, "start_from": None})
 
 
 def collect_runs(**runs: dict[str, Any]) -> dict[str, Any]:

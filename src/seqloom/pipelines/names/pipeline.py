@@ -14,7 +14,7 @@ PARAMETERS = "params:names"
 
 
 def create_pipeline() -> Pipeline:
-    return _in_namespace(reading(PARAMETERS) + modelling(PARAMETERS) + reporting())
+    return _in_namespace(reading(PARAMETERS) + modelling(PARAMETERS, "start_model") + reporting())
 
 
 def create_cells_pipeline() -> Pipeline:

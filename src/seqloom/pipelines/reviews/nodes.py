@@ -45,7 +45,10 @@ def add_variants(
 
 
 def build_vocabulary(
-    rows: pd.DataFrame, analysis: dict[str, Any], parameters: ClassificationParameters
+    rows: pd.DataFrame,
+    analysis: dict[str, Any],
+    parameters: ClassificationParameters,
+    start: Bundle | None = None,
 ) -> Arrays:
     lineage(rows, Arrays(analysis, {}))
     if not analysis["balance"]:
@@ -55,7 +58,7 @@ def build_vocabulary(
         )
     entries = [Entry(*entry) for entry in json.loads(rows.attrs["userdict"])]
     return classification.fit_vocabulary(
-        rows, parameters, analysis["length"]["characters"], entries
+        rows, parameters, analysis["length"]["characters"], entries, start
     )
 
 

@@ -18,7 +18,7 @@ def create_pipeline() -> Pipeline:
         ),
         Node(
             nodes.build_vocabulary,
-            ["training_rows", "analysis", PARAMETERS],
+            ["training_rows", "analysis", PARAMETERS, "start_model"],
             "vocabulary",
             name="build_vocabulary",
             tags="prepare",

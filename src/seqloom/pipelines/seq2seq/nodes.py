@@ -12,9 +12,16 @@ from seqloom.inference.translator import Translator
 from seqloom.inference.word_vectors import WordVectors
 from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import Seq2SeqParameters
-from seqloom.pipelines.checks import require_finished, run_summary
-from seqloom.pipelines.lineage import lineage, stage_settings
-from seqloom.storage.arrays import Arrays
+from seqloom.pipelines.checks import require_finished, to_score
+from seqloom.pipelines.continuing import (
+    first_weights,
+    origin_of,
+    require_same_shape,
+    with_history,
+    with_start,
+)
+from seqloom.pipelines.lineage import SOURCE_KEYS, lineage, stage_settings
+from seqloom.storage.arrays import Arrays, under
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.text.codec import Codec
@@ -22,7 +29,7 @@ from seqloom.text.parallel import clean_pairs, pairs_in, split_pairs
 from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
 from seqloom.training.hardware import keep_freed_memory
-from seqloom.training.pairs import PairData, prepare
+from seqloom.training.pairs import PairData, prepare, prepare_for
 from seqloom.training.seq2seq import Seq2SeqTask, settle
 
 logger = logging.getLogger(__name__)
@@ -53,16 +60,26 @@ def split(clean: pd.DataFrame, parameters: Seq2SeqParameters) -> pd.DataFrame:
 
 
 def tokenise(
-    rows: pd.DataFrame, word_vectors: Bundle | None, parameters: Seq2SeqParameters
+    rows: pd.DataFrame,
+    word_vectors: Bundle | None,
+    parameters: Seq2SeqParameters,
+    start: Bundle | None = None,
 ) -> tuple[Arrays, Arrays]:
     note = lineage(rows, **_settings(parameters))
     train, validation = pairs_in(rows, TRAIN), pairs_in(rows, VALIDATION)
+    if start:
+        require_same_shape(start, parameters)
+        codec = Translator.from_bundle(start).codec
+        document, arrays = codec.to_stored()
+        vocabulary = with_start(
+            Arrays(document | note, arrays), start, under("network.", start.weights)
+        )
+        return vocabulary, Arrays(note, prepare_for(codec, train, validation).to_arrays())
     codec, data = prepare(train, validation, parameters.text, parameters.vocabulary)
     if word_vectors:
         vectors = WordVectors.from_bundle(word_vectors).find(codec.tokenizer.words()).vectors
         data = data.starting_from(vectors)
-        origin = {key: word_vectors.manifest[key] for key in ("name", "version", "sha256")}
-        note |= {"word_vectors": origin}
+        note |= {"word_vectors": origin_of(word_vectors)}
     document, arrays = codec.to_stored()
     return Arrays(document | note, arrays), Arrays(note, data.to_arrays())
 
@@ -76,7 +93,11 @@ def train_network(
     settled = settle(parameters, data)
     keep_freed_memory()
     yield from loop.train(
-        lambda: Seq2SeqTask(settled, codec, data), settled.train, settled.seed, previous
+        lambda: Seq2SeqTask(settled, codec, data),
+        settled.train,
+        settled.seed,
+        previous,
+        first_weights(vocabulary),
     )
 
 
@@ -91,7 +112,8 @@ def package(
     data, codec = PairData.from_arrays(features.arrays), Codec.from_stored(*vocabulary)
     settled = settle(parameters, data)
     task = Seq2SeqTask(settled, codec, data)
-    require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed))
+    start = first_weights(vocabulary)
+    require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed, start))
     set_weights(task.model, checkpoint.best_weights)
     digest = provenance.digest_rows(rows)
     manifest = provenance.manifest(settled, digest, checkpoint, count_weights(task.model))
@@ -101,7 +123,8 @@ def package(
         "pairs": len(data.train.groups),
         "epoch_tokens": data.train.epoch_tokens,
     }
-    return Translator(codec, settled.model, task.model, settled.search, manifest).to_bundle()
+    translator = Translator(codec, settled.model, task.model, settled.search, manifest)
+    return with_history(translator.to_bundle(), vocabulary, rows)
 
 
 def train_at_once(pairs: pd.DataFrame, parameters: Seq2SeqParameters) -> Bundle:
@@ -115,7 +138,7 @@ def train_at_once(pairs: pd.DataFrame, parameters: Seq2SeqParameters) -> Bundle:
 def evaluate(
     bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    summary = run_summary(bundle, rows, dropped)
+    summary, rows = to_score(bundle, rows, dropped)
     scores, translations = translator_evaluation.evaluate(Translator.from_bundle(bundle), rows)
     logger.info(
         "  test BLEU %(bleu).1f, chrF %(chrf).1f, exact match %(exact_match).4f", scores["test"]
@@ -133,9 +156,9 @@ def write_report(metrics: dict[str, Any], translations: pd.DataFrame, dropped: p
 def _settings(parameters: Seq2SeqParameters, *stages: str) -> dict[str, Any]:
     """The parameters that shape these stages' files; by default, all that precede training."""
     settings = {
-        "source": {"source", "encoding", "source_column", "target_column"},
+        "source": {*SOURCE_KEYS, "source_column", "target_column"},
         "direction": {"reverse"},
         "split": {"split"},
-        "text": {"text", "vocabulary"},
+        "text": {"text", "vocabulary", "start_from"},
     }
     return stage_settings(parameters, settings, stages)

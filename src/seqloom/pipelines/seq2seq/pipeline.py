@@ -5,7 +5,8 @@ from kedro.pipeline import Node, Pipeline
 from seqloom.pipelines.seq2seq import nodes
 
 
-def preparing(parameters: str, first_step: str) -> Pipeline:
+def preparing(parameters: str, first_step: str, start_model: str | None = None) -> Pipeline:
+    """`start_model` is the entry for the parameter `start_from`."""
     return Pipeline(
         [
             Node(nodes.keep_pairs_as_read, ["source", parameters], "raw_rows", name=first_step),
@@ -18,7 +19,7 @@ def preparing(parameters: str, first_step: str) -> Pipeline:
             Node(nodes.split, ["clean_rows", parameters], "split_rows", name="split"),
             Node(
                 nodes.tokenise,
-                ["split_rows", "word_vectors", parameters],
+                ["split_rows", "word_vectors", parameters, *filter(None, [start_model])],
                 ["vocabulary", "features"],
                 name="tokenise",
             ),
@@ -58,7 +59,7 @@ def reporting() -> Pipeline:
     )
 
 
-def whole_task(name: str, first_step: str) -> Pipeline:
+def whole_task(name: str, first_step: str, start_model: str | None = None) -> Pipeline:
     parameters = f"params:{name}"
-    stages = preparing(parameters, first_step) + training(parameters) + reporting()
+    stages = preparing(parameters, first_step, start_model) + training(parameters) + reporting()
     return Pipeline(stages, namespace=name, parameters=parameters)
