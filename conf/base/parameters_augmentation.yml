@@ -27,7 +27,7 @@ augmentation:
   batch_size: null # the most pieces to translate together; null goes by their length
   device: auto # of Hugging Face models: auto, cpu, cuda or mps
 
-  min_similarity: 0.4 # the share of words, or Chinese characters, that a variant must keep
+  min_similarity: 0.35 # the share of words, or Chinese characters, that a variant must keep in order
   balance: false # true: make variants only of the smaller labels, until all have as many rows
 
   trial: # of the classifier, with and without the variants

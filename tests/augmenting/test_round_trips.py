@@ -1,9 +1,12 @@
 """Through translators that are tables, so that what must come back is known."""
 
 import re
+from functools import cache
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import parameters
 
 from seqloom import SeqloomError
@@ -82,6 +85,21 @@ def test_a_short_text_gets_a_variant_that_differs_in_more_than_marks(tmp_path):
     back = Table(lambda _: ["很好。", "很好！", "很好", "挺好。", "真好"])
     found = run(tmp_path, corpus((" 很好！ ", "a")), back)
     assert reasons.kept(found)[["text", "origin"]].values.tolist() == [["挺好！", " 很好！ "]]
+
+
+@given(st.text("abc", max_size=12), st.text("abc", max_size=12))
+def test_similarity_is_by_the_longest_common_subsequence(first, second):
+    @cache
+    def longest(a, b):
+        if not (a and b):
+            return 0
+        return (
+            1 + longest(a[1:], b[1:]) if a[0] == b[0] else max(longest(a[1:], b), longest(a, b[1:]))
+        )
+
+    assert reasons.overlap(first, second) == 2 * longest(first, second) / max(
+        1, len(first + second)
+    )
 
 
 def test_pivots_and_chains(tmp_path):

@@ -38,7 +38,7 @@ def augmentation_report(
     if diversity := metrics["diversity"]:
         note = (
             "Of the kept variants. Similarity is the share of two texts' words, or in Chinese "
-            "characters, that both have. A bigram is two of those in a row."
+            "characters, that both have in the same order. A bigram is two of those in a row."
         )
         rows = [{"figure": _DIVERSITY[key], "value": value} for key, value in diversity.items()]
         sections.append(Section("Diversity", note, [rows]))
@@ -82,12 +82,12 @@ def _trial_section(metrics: dict[str, Any]) -> Section:
     tables = [
         [
             {
-                "training rows": size["rows"],
+                "rows": size["rows"],
                 "variants": size["variants"],
                 f"{part} {_SCORES[score]} without": _with_interval(size[part][score]["without"]),
                 "with": _with_interval(size[part][score]["with"]),
                 "gain": _with_interval(size[part][score]["gain"], "+"),
-                "verdict": size[part][score]["verdict"],
+                "verdict": size[part][score]["verdict"].replace(" ", "\xa0"),
             }
             for size in trial
         ]
@@ -106,7 +106,7 @@ def _trial_section(metrics: dict[str, Any]) -> Section:
 
 def _with_interval(figure: dict[str, Any], sign: str = "") -> str:
     mean, low, high = (f"{value:{sign}.3f}" for value in (figure["mean"], *figure["interval"]))
-    return f"{mean} ({low} to {high})"
+    return f"{mean} ({low}{' to ' if sign else '–'}{high})".replace(" ", "\xa0")
 
 
 def _kept_section(metrics: dict[str, Any]) -> Section:

@@ -1,7 +1,6 @@
 """Which variants of the training texts are fit to train on."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Sequence
 from functools import cache
 
 import pandas as pd
@@ -27,10 +26,19 @@ def tokens(normalised: str) -> list[str]:
     return _TOKEN.findall(normalised)
 
 
-def overlap(first: Iterable[Hashable], second: Iterable[Hashable]) -> float:
-    """The share of both sides' items that have a partner on the other side."""
-    ours, theirs = Counter(first), Counter(second)
-    return 2 * (ours & theirs).total() / max(1, ours.total() + theirs.total())
+def overlap(first: Sequence[str], second: Sequence[str]) -> float:
+    """The share of both sides' tokens that lie in their longest common subsequence.
+
+    Without the order, any two long texts would be alike.
+    """
+    places: dict[str, int] = {}
+    for place, token in enumerate(first):
+        places[token] = places.get(token, 0) | 1 << place
+    unmatched = whole = (1 << len(first)) - 1
+    for token in second:  # a row of the usual table, as bits
+        matched = unmatched & places.get(token, 0)
+        unmatched = (unmatched + matched | unmatched - matched) & whole
+    return 2 * (len(first) - unmatched.bit_count()) / max(1, len(first) + len(second))
 
 
 def judged(
