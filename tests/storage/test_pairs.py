@@ -92,5 +92,5 @@ def test_a_zip_gives_its_one_table(tmp_path):
     assert read_pairs(path, PairOptions())["file"].tolist() == ["d/pairs.txt"] * 4
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("d/more.tsv", PLAIN)
-    with pytest.raises(SeqloomError, match=r"It has: d/more\.tsv, d/pairs"):
+    with pytest.raises(SeqloomError, match=r"It has: d/more\.tsv, .*d/pairs"):
         read_pairs(path, PairOptions())

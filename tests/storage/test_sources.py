@@ -140,6 +140,78 @@ def test_stray_quotes_swallow_no_row(tmp_path, separator, label_first):
     assert read(write(tmp_path, {"a.csv": "\n".join(lines)})) == [["two\nlines", "1"], *rows]
 
 
+def test_stray_quotes_in_a_wide_table_and_among_pairs(tmp_path):
+    wide = 'id,text,label,date\n1,ok,0,a\n2,"great,1,b\n3,so,0,c\n4,50",0,d\n5,fine,1,e'
+    assert [row[0] for row in read(write(tmp_path, {"a.csv": wide}))] == [
+        "ok",
+        '"great',
+        "so",
+        '50"',
+        "fine",
+    ]
+    write(tmp_path, {"a.csv": 'a,b\nc,d\ng,h\n"Go on,Vas-y\nyes,oui\nstop",arrête\ne,f'})
+    assert len(pairs(tmp_path / "a.csv")) == 7
+
+
+def test_a_numbered_list_in_a_well_quoted_file_is_one_text(tmp_path):
+    rows = [["dull, small", "1"], ["fine", "2"], ["nice", "5"], ["Good:\n1, clean\n2, quiet", "5"]]
+    pd.DataFrame(rows, columns=["text", "label"])[["label", "text"]].to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    assert read(tmp_path / "a.csv") == rows
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.csv": "text,stars\na,1", "b.csv": "text,label\nb,1"}, r"a\.csv has no header"),
+        ({"a.csv": "name,body,label\nAnn,fine,1"}, "`text_column`"),
+        ({"a.csv": "text,label\na,1", "stop.txt": "a", "words.txt": "b"}, "either tables"),
+        ({"all.csv": "text,label\na,1", "test.csv": "text,label\nb,1"}, "would be trained on"),
+        ({"train.csv": "text,label\na,1", "test.csv": "id,text\n1,b"}, r"test\.csv has no labels"),
+        ({"a.jsonl": '{"text": "a", "label": ["x", "y"]}'}, "line 1: .* several values"),
+    ],
+    ids=range(6),
+)
+def test_what_is_ambiguous_is_refused(tmp_path, files, message):
+    with pytest.raises(SeqloomError, match=message):
+        split(write(tmp_path, files))
+
+
+def test_labels_that_sound_like_parts(tmp_path):
+    files = {"book_train.txt": "a", "covid_test.txt": "b", "hotel.txt": "c", "old_test/x.txt": "d"}
+    assert [label for _, label in read(write(tmp_path, files))] == [
+        "book_train",
+        "covid_test",
+        "hotel",
+    ]
+
+
+@pytest.mark.parametrize("other", ["meta.json", "NOTICE", "CITATION.cff", "open-source-pairs.log"])
+def test_pairs_among_other_files(tmp_path, other):
+    write(tmp_path, {"open-source-pairs.tsv": "\t".join(PAIRS[0]), other: "a"})
+    assert pairs(tmp_path) == PAIRS[:1]
+
+
+def test_records_with_a_third_key_need_their_columns_named(tmp_path):
+    path = write(tmp_path, {"a.jsonl": '{"domain": "news", "english": "hi", "french": "salut"}'})
+    with pytest.raises(SeqloomError, match="source_column"):
+        pairs(path)
+    assert pairs(path, source_column="english", target_column="french") == [["hi", "salut"]]
+
+
+def test_a_test_name_that_training_has_with_accents_is_left_out(tmp_path):
+    write(
+        tmp_path,
+        {
+            "train.csv": "name,label\nMüller,a\nO'Neill,b",
+            "test.csv": "name,label\nMULLER,a\nONeill,b\nLi,b",
+        },
+    )
+    _, dropped = clean_rows(read_labelled(tmp_path, ReadOptions()), parameters().normalise)
+    assert dropped["text"].tolist() == ["MULLER", "ONeill"]
+
+
 def test_the_course_files():
     train, dev = mirrored("hotel_course_train.tsv"), mirrored("hotel_course_dev.tsv")
     raw = read_texts(train, ReadOptions(test=str(dev)))

@@ -31,6 +31,8 @@ def recipe(bundle: Bundle, files: dict[str, str]) -> tuple[str, dict[str, Any]]:
         parameters = validated(section, manifest["parameters"]).model_dump()
         if any("${" in str(value) for value in flattened(parameters).values()):
             raise ValueError("a parameter has ${...}, which Kedro would evaluate")
+        if "max_epoch_steps" in parameters["train"].keys() - manifest["parameters"]["train"].keys():
+            parameters["train"]["max_epoch_steps"] = None  # it was trained with no such limit
         parameters["train"]["threads"] = manifest["threads"]
         if origin := manifest.get("start_from"):
             parameters["start_from"] = _pinned(parameters["start_from"], origin)

@@ -53,6 +53,8 @@ def to_score(
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     """`run_summary`, and the rows less those test rows that a starting model had learned from."""
     summary = run_summary(bundle, rows, dropped)
+    if not summary["start_from"]:
+        return summary, rows
     is_seen = (rows["part"] == TEST) & was_seen(rows, bundle)
     if count := int(is_seen.sum()):
         rows = rows[~is_seen]

@@ -1,5 +1,6 @@
 """Sentence pairs from two files, in which each line translates the other's line of that number."""
 
+import locale
 import logging
 import re
 from collections.abc import Iterator
@@ -11,35 +12,35 @@ from seqloom.storage.sources import File, named_file
 
 logger = logging.getLogger(__name__)
 
-_LANGUAGE = re.compile(r"\.(?!txt|[ct]sv|tab|dat|zip|pq|gz|xz|xls|md|bak)[a-z]{2,3}([-_]\w{2,4})?")
 _SOURCES, _TARGETS = {"source", "src", "input"}, {"target", "tgt", "trg", "output"}
+_LONG_CODES = {"ara", "cmn", "deu", "eng", "fra", "ita", "jpn", "kor", "por", "rus", "spa", "zho"}
+
+
+def is_side(file: File) -> bool:
+    """Whether its suffix names a language or a side."""
+    code = re.split("[-_]", file.suffix[1:])[0]
+    is_language = (len(code) == 2 and code in locale.locale_alias) or code in ("zh", *_LONG_CODES)
+    return is_language or code in _SOURCES | _TARGETS
 
 
 def aligned_sides(
     files: list[File], source: str | None, target: str | None
 ) -> tuple[File, File] | None:
     """The source's file and the target's, if the names tell. `source` and `target` are words."""
-    if len(files) == 1 and (path := files[0].path) and _LANGUAGE.fullmatch(files[0].suffix):
+    files = [file for file in files if file.suffix == ".txt" or is_side(file)]
+    if len(files) == 1 and (path := files[0].path) and is_side(files[0]) and path.is_file():
         # corpus.en has corpus.fr beside it.
-        beside = [
-            named_file(other)
-            for other in sorted(path.parent.iterdir() if path.is_file() else [])
-            if other.stem == path.stem
-            and other != path
-            and _LANGUAGE.fullmatch(other.suffix.lower())
-        ]
-        beside = _named(beside, {target}) if target else beside
+        namesakes = (other for other in sorted(path.parent.iterdir()) if other.stem == path.stem)
+        beside = [named_file(other) for other in namesakes if other != path]
+        beside = _named(beside, {target}) if target else [*filter(is_side, beside)]
         return (files[0], beside[0]) if len(beside) == 1 else None
     sources = _named(files, {source} if source else _SOURCES)
     targets = _named(files, {target} if target else _TARGETS)
-    if len(files) == 2:
+    if len(files) == 2 and (source or target):
         sources = sources or [file for file in files if targets and file not in targets]
         targets = targets or [file for file in files if sources and file not in sources]
-    return (
-        (sources[0], targets[0])
-        if len(sources) == len(targets) == 1 and sources != targets
-        else None
-    )
+    is_settled = len(sources) == len(targets) == 1 and sources != targets
+    return (sources[0], targets[0]) if is_settled else None
 
 
 def _named(files: list[File], words: set[str]) -> list[File]:

@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 NumberedRow = tuple[int, list[str]]  # its line, and its cells
 Dialect = dict[str, Any]
-_SAMPLED_LINES, _MOST_VALUES = 1000, 5000
+_SAMPLED_LINES, _MOST_VALUES, _MOST_REREAD = 1000, 5000, 500_000
 
 
 def split_cells(line: str, dialect: Dialect) -> list[str]:
@@ -26,36 +26,32 @@ def read_rows(
     lines: Iterator[str], name: str, header_line: int, dialect: Dialect, width: int
 ) -> Iterator[NumberedRow]:
     """Each with `width` cells."""
-    feed, literal = _Feed(lines), dialect | {"quoting": csv.QUOTE_NONE}
+    feed = _Feed(lines)
     reader = csv.reader(feed, strict=True, **dialect)
-    plain = [split_cells(line, literal) for line in feed.peek(_SAMPLED_LINES) if '"' not in line]
-    # What the first and the last column hold: one of them will be the labels.
-    ends = {end: {cells[end] for cells in plain if len(cells) == width} - {""} for end in (0, -1)}
+    habits = _Habits(feed.peek(_SAMPLED_LINES), dialect, width)
     number = header_line + 1
-
-    def are_rows(taken: list[str]) -> bool:
-        """Whether the lines of one quoted cell are really a row each, with its label."""
-        rows = [split_cells(line, literal) for line in taken if line.strip()]
-        labelled = max(sum(row[end] in known for row in rows) for end, known in ends.items())
-        return min(map(len, rows)) >= width and 2 * labelled > len(rows)
-
     while True:
         feed.taken.clear()
         try:
             cells = next(reader, None)
-            is_stray = len(feed.taken) > 1 and width > 1 and are_rows(feed.taken)
+            is_stray = len(feed.taken) > 1 and habits.are_rows(feed.taken)
         except csv.Error:
             is_stray = True
+        else:
+            if is_stray and habits.quotes_properly:
+                is_stray, last = False, number + len(feed.taken) - 1
+                logger.warning("%s, lines %d to %d: one row, by its quotes.", name, number, last)
         if is_stray:
             feed.keep_one()
-            cells = split_cells(feed.taken[0], literal)
+            cells = habits.literally(feed.taken[0])
             after = next(filter(str.strip, feed.peek(10)), None)
-            if len(cells) != width or (after and len(split_cells(after, literal)) < width):
+            is_cut_short = after is not None and len(habits.literally(after)) < width
+            if len(cells) != width or is_cut_short or feed.reread > _MOST_REREAD + 10 * number:
                 raise SeqloomError(
                     f"{name}, line {number}: a quote opens a cell and does not close it. "
                     'Inside a quoted cell, write a quote as "".'
                 )
-            logger.info("  %s, line %d: taking a stray quote as part of the text.", name, number)
+            logger.warning("%s, line %d: taking a stray quote as part of the text.", name, number)
         if cells is None:
             return
         if any(cell.strip() for cell in cells[width:]):
@@ -65,11 +61,41 @@ def read_rows(
                 f"{advice} any cell that contains {dialect['delimiter']!r}."
             )
         cells = cells[:width] + [""] * (width - len(cells))
-        for end, known in ends.items():
-            if cells[end] and len(known) < _MOST_VALUES:
-                known.add(cells[end])
+        habits.note(cells)
         yield number, cells
         number += len(feed.taken)
+
+
+class _Habits:
+    """What a file's rows are like, to tell a cell of several lines from two stray quotes."""
+
+    def __init__(self, sample: list[str], dialect: Dialect, width: int) -> None:
+        self._literal, self._width = dialect | {"quoting": csv.QUOTE_NONE}, width
+        self._values: dict[int, set[str]] = {at: set() for at in (*range(min(width - 1, 8)), -1)}
+        self.quotes_properly = False
+        for line in sample:
+            cells = self.literally(line)
+            if '"' not in line and len(cells) == width:
+                self.note(cells)
+            elif len(cells) > width == len(split_cells(line, dialect)):
+                # A text may have a list with commas, but not one with tabs.
+                self.quotes_properly |= dialect["delimiter"] != "\t" and line.count('"') % 2 == 0
+
+    def literally(self, line: str) -> list[str]:
+        return split_cells(line, self._literal)
+
+    def note(self, cells: list[str]) -> None:
+        for place, known in self._values.items():
+            if cells[place] and len(known) < _MOST_VALUES:
+                known.add(cells[place])
+
+    def are_rows(self, lines: list[str]) -> bool:
+        """Most have a label that other rows have, or all have just a row's cells."""
+        rows = [self.literally(line) for line in lines if line.strip()]
+        full = [row for row in rows if len(row) >= self._width > 1]
+        labelled = max(sum(row[at] in known for row in full) for at, known in self._values.items())
+        exact = sum(len(row) == self._width and all(c.strip('" ') for c in row) for row in full)
+        return 2 * labelled > len(rows) or exact == len(rows) > 2
 
 
 class _Feed(Iterator[str]):
@@ -79,6 +105,7 @@ class _Feed(Iterator[str]):
         self._lines = lines
         self._waiting: deque[str] = deque()
         self.taken: list[str] = []
+        self.reread = 0
 
     def __next__(self) -> str:
         self.taken.append(self._waiting.popleft() if self._waiting else next(self._lines))
@@ -90,4 +117,5 @@ class _Feed(Iterator[str]):
 
     def keep_one(self) -> None:
         self._waiting.extendleft(reversed(self.taken[1:]))
+        self.reread += len(self.taken) - 1
         del self.taken[1:]

@@ -1,10 +1,12 @@
 """Labelled texts, from tables or from one file for each label."""
 
 import io
+import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
@@ -13,8 +15,10 @@ from seqloom.errors import SeqloomError
 from seqloom.storage import augmented, sheets, tables
 from seqloom.storage.frames import Row
 from seqloom.storage.lines import ENCODINGS, PROSE_ENCODINGS, read_lines
-from seqloom.storage.sources import File, SourceOptions, listed, read_source
+from seqloom.storage.sources import File, SourceOptions, listed, part_named, read_source
 from seqloom.storage.tables import EmptyTableError, NoHeaderError, Table, Wanted
+
+logger = logging.getLogger(__name__)
 
 _TABLES = (".csv", ".tsv", *sheets.SUFFIXES)
 
@@ -45,18 +49,29 @@ def _rows(files: list[File], source: Path, options: ReadOptions) -> Iterator[Row
     lists = _folders([file for file in files if file.suffix == ".txt"])
     found = [file for file in files if file.suffix in _TABLES]
     several = [group for group in lists if len(group) > 1]
-    if len(several) == 1:
-        for file in several[0]:
-            yield from _listed_rows(file, file.name.stem, options)
-    elif len(found or files) == 1:
-        yield from _lone_rows((found or files)[0], options)
-    elif not several and len(_folders(found)) == 1:
-        yield from _joined_rows(found, options)
+    if len(several) == 1 and not any(_has_labels(file, options) for file in found[:10]):
+        used = several[0]
+        rows = chain.from_iterable(_listed_rows(file, file.name.stem, options) for file in used)
+    elif not several and len(used := found or files) == 1:
+        rows = chain(_lone_rows(used[0], options))
+    elif not several and len(_folders(used := found)) == 1:
+        rows = chain(_joined_rows(used, options))
     else:
         raise SeqloomError(
-            f"{source} must have a table, or one folder with a file for each of two or more "
+            f"{source} must have either tables, or one folder with a file for each of two or more "
             f"labels, such as French.txt and German.txt. It has: {listed(files)}."
         )
+    names = {file.name for file in used}
+    if others := [f for f in files if f.name not in names and f.name.parent == used[0].name.parent]:
+        logger.info("  left alone: %s", listed(others))
+    return rows
+
+
+def _has_labels(file: File, options: ReadOptions) -> bool:
+    try:
+        return any(_table_rows(file, options))
+    except SeqloomError:
+        return False
 
 
 def _folders(files: list[File]) -> list[list[File]]:
@@ -83,17 +98,17 @@ def _lone_rows(file: File, options: ReadOptions) -> Iterator[Row]:
 
 def _joined_rows(files: list[File], options: ReadOptions) -> Iterator[Row]:
     """Tables that all have labels, or else each of the label that its name gives."""
-    try:
-        first = list(_table_rows(files[0], options))
-    except NoHeaderError:
-        if options.label_column:
-            raise
-        for file in files:
-            yield from _table_rows(file, options, label=file.name.stem)
-    else:
-        yield from first
-        for file in files[1:]:
-            yield from _table_rows(file, options)
+    held_out = [file for file in files if part_named(file.name.name) not in ("", "train")]
+    if 0 < len(held_out) < len(files):
+        raise SeqloomError(
+            f"{held_out[0].where} would be trained on, as no file beside it has train in its "
+            "name. Rename that one, or use the parameter `test_source`."
+        )
+    by_name = not options.label_column and not any(_has_labels(file, options) for file in files)
+    if by_name:
+        logger.warning("With no column of labels, these names are the labels: %s", listed(files))
+    for file in files:
+        yield from _table_rows(file, options, label=file.name.stem if by_name else None)
 
 
 def _listed_rows(file: File, label: str, options: ReadOptions) -> Iterator[Row]:
@@ -105,7 +120,7 @@ def _listed_rows(file: File, label: str, options: ReadOptions) -> Iterator[Row]:
 
 def _table_rows(file: File, options: ReadOptions, label: str | None = None) -> Iterator[Row]:
     """With a `label` for all rows, the table needs no column of them."""
-    texts = tables.PROSE_COLUMNS if options.is_prose else tables.NAME_COLUMNS
+    texts = (*tables.PROSE_COLUMNS, "name") if options.is_prose else tables.NAME_COLUMNS
     columns = [("text", options.text_column, texts)]
     columns += [("label", options.label_column, tables.LABEL_COLUMNS)] * (label is None)
     wanted = {f"the parameter `{k}_column`": [own] if own else usual for k, own, usual in columns}
@@ -120,7 +135,17 @@ def _table_rows(file: File, options: ReadOptions, label: str | None = None) -> I
                 "Keep the original corpus as the source, and give this as reviews.augmented."
             )
         text, last, name = table.columns[0], table.columns[-1], str(file.name)
+        is_name = table.header[text].strip().lower() == "name" and not options.text_column
+        if options.is_prose and is_name and len(table.header) > len(columns):  # a customer's
+            raise SeqloomError(
+                f"{file.where} has no column with a usual name for texts, such as 'review'. It "
+                f"has {table.header[:10]}. Name one with the parameter `text_column`."
+            )
         for number, cells in table.rows:
+            if isinstance(cells[last], sheets.Nested) or isinstance(cells[text], sheets.Nested):
+                raise SeqloomError(
+                    f"{file.where}, line {number}: a text or label has several values."
+                )
             yield cells[text], cells[last].strip() if label is None else label, name, number
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 
 from seqloom.errors import SeqloomError
 from seqloom.storage import sheets, tables
-from seqloom.storage.aligned import aligned_rows, aligned_sides
+from seqloom.storage.aligned import aligned_rows, aligned_sides, is_side
 from seqloom.storage.delimited import Dialect, NumberedRow, read_rows, split_cells
 from seqloom.storage.frames import Row, bounded
 from seqloom.storage.lines import read_lines
@@ -45,11 +45,13 @@ def read_pairs(path: Path, options: PairOptions) -> pd.DataFrame:
 
 def _rows(files: list[File], source: Path, options: PairOptions) -> Iterator[Row]:
     files = [file for file in files if file.path or not file.name.name.startswith("_")]
-    top = min((len(file.name.parts) for file in files), default=0)
-    files = [file for file in files if len(file.name.parts) == top]
-    found = [file for file in files if file.suffix in _TABLES]
-    if sides := aligned_sides(files, options.source_column, options.target_column):
+    usable = [file for file in files if file.path or file.suffix in _TABLES or is_side(file)]
+    top = min((len(file.name.parts) for file in usable), default=0)
+    usable = [file for file in usable if len(file.name.parts) == top]
+    if sides := aligned_sides(usable, options.source_column, options.target_column):
         return aligned_rows(*sides, options.encoding)
+    found = [file for file in usable if file.suffix in _TABLES]
+    found = [file for file in found if file.suffix != ".json"] or found  # often only a description
     if len(found or files) != 1:
         raise SeqloomError(
             f"{source} must have one table of pairs, or two files whose lines match. It has: "
@@ -77,8 +79,10 @@ def _table_rows(file: File, options: PairOptions) -> Iterator[Row]:
             )
     if not rows:
         return
-    skipped, source, target = _columns(rows, where, options)
-    if skipped and not has_header:
+    skipped, source, target = _columns(rows, where, options, has_header)
+    if has_header:
+        logger.info("  %s: from %r to %r", where, rows[0][1][source], rows[0][1][target])
+    elif skipped:
         logger.info("  %s, line %d: taking this as the header.", where, rows[skipped - 1][0])
     name = str(file.name)
     for number, cells in rows[max(skipped, has_header) :]:
@@ -113,7 +117,9 @@ def _layout(lines: list[str], where: str) -> tuple[Dialect, int]:
     return max(fits, key=lambda fit: fit[:2])[2:]
 
 
-def _columns(rows: Rows, where: str, options: PairOptions) -> tuple[int, int, int]:
+def _columns(
+    rows: Rows, where: str, options: PairOptions, has_header: bool
+) -> tuple[int, int, int]:
     """How many rows the title and header take, and the places of the source and the target."""
     wanted = [
         [options.source_column] if options.source_column else SOURCE_COLUMNS,
@@ -138,7 +144,11 @@ def _columns(rows: Rows, where: str, options: PairOptions) -> tuple[int, int, in
     index, number, cells = head[0]
     is_numbered = all(_IDENTIFIER.fullmatch(cells[0]) for _, _, cells in head[1:])
     width = max(place + 1 for _, _, cells in head for place, c in enumerate(cells) if c.strip())
-    if options.source_column or options.target_column or width > (2 if is_numbered else 3):
+    if (
+        options.source_column
+        or options.target_column
+        or width > (2 if is_numbered or has_header else 3)
+    ):
         raise SeqloomError(
             f"{where}, line {number}: no header names the columns {wanted[0][0]!r} and "
             f"{wanted[1][0]!r}. The line has {cells[:8]}. Add such a header, or name two of its "

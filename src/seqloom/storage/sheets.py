@@ -25,6 +25,10 @@ _MAX_JSON_CHARACTERS = 1 << 28
 Found = TypeVar("Found")
 
 
+class Nested(str):
+    """Stands for a cell that has a list or an object."""
+
+
 class Sheet(NamedTuple):
     where: str
     rows: Iterator[NumberedRow]
@@ -54,9 +58,11 @@ def _text(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list) and len(value) == 1:  # labelling tools write ["positive"]
-        return _text(value[0]) if not isinstance(value[0], list) else str(value)
+        return _text(value[0])
     if value is None or value != value or value == []:
         return ""
+    if isinstance(value, list | dict):
+        return Nested("...")
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, datetime) and value.time() == time():
@@ -104,7 +110,7 @@ def _parquet_rows(content: io.BufferedIOBase, where: str) -> Iterator[NumberedRo
         for batch in table.iter_batches(256, columns=columns):
             flat = pa.Table.from_batches([batch]).flatten()
             if not number:
-                yield 0, [name.rpartition(".")[2] for name in flat.column_names]
+                yield 0, [name.removeprefix("translation.") for name in flat.column_names]
             for cells in zip(*(map(_text, column.to_pylist()) for column in flat), strict=True):
                 number += 1
                 yield number, list(cells)
@@ -132,7 +138,7 @@ def _json_rows(
             for name, inner in value.items() if is_nested else [(key, value)]:
                 if places.setdefault(name, len(places)) == len(cells):
                     cells.append("")
-                cells[places[name]] = "{...}" if isinstance(inner, dict) else _text(inner)
+                cells[places[name]] = _text(inner)
         if len(places) > MAX_COLUMNS:
             raise SeqloomError(f"{where}, line {number}: more than {MAX_COLUMNS:,} distinct keys.")
         return number, cells

@@ -19,6 +19,7 @@ from seqloom.storage.lines import open_file
 logger = logging.getLogger(__name__)
 
 _PART_WORDS = {"train": "train|training", "validation": "dev|val|valid|validation", "test": "test"}
+_ANY_PART = rf"(?<![a-z])({'|'.join(_PART_WORDS.values())})(?![a-z])"
 
 
 class File(NamedTuple):
@@ -53,6 +54,8 @@ def read_source(path: Path, read: Reader, answer: str, options: SourceOptions) -
         groups = _by_part(files) or {"train": files}
         if set(groups) == {"train", "validation"} and not given:
             groups["test"] = groups.pop("validation")  # a lone dev file is what others report on
+        for part in given.keys() & groups.keys():
+            logger.warning("%s_source takes the place of %s.", part, listed(groups[part]))
         frames = {
             part: as_frame(
                 read(group, path), answer, path if len(group) > 1 else _name(group, path)
@@ -76,7 +79,8 @@ def read_source(path: Path, read: Reader, answer: str, options: SourceOptions) -
 def files_of(path: Path) -> Iterator[list[File]]:
     """The file itself, or those of a zip, or of a folder and its train, dev and test folders."""
     if path.is_dir():
-        folders = [path, *(f for f in path.iterdir() if f.is_dir() and _part_named(f.name))]
+        inner = {f: part for f in path.iterdir() if f.is_dir() and (part := part_named(f.name))}
+        folders = [path, *(inner if "train" in inner.values() else ())]
         paths = sorted(each for folder in folders for each in folder.iterdir() if each.is_file())
         names = [PurePosixPath(each.relative_to(path).as_posix()) for each in paths]
         files = [File(n, str(path / n), partial(open_file, path / n)) for n in names]
@@ -108,16 +112,19 @@ def _by_part(files: list[File]) -> dict[str, list[File]] | None:
         groups: dict[str, list[File]] = {}
         for file in files:
             name = file.name.parent.name if by_folder else file.name.name
-            groups.setdefault(_part_named(name), []).append(file)
+            groups.setdefault(part_named(name), []).append(file)
         others = groups.pop("", [])
-        if "train" in groups and len(groups) > 1:
+        # Among other lists, book_train.txt and covid_test.txt are labels too.
+        stems = {re.sub(_ANY_PART, "", f.name.stem.lower()) for own in groups.values() for f in own}
+        are_labels = not by_folder and len(stems) > 1 and any(f.suffix == ".txt" for f in others)
+        if "train" in groups and len(groups) > 1 and not are_labels:
             if others:
                 logger.info("  not named train, dev or test, and left alone: %s", listed(others))
             return {part: groups[part] for part in _PART_WORDS if part in groups}
     return None
 
 
-def _part_named(name: str) -> str:
+def part_named(name: str) -> str:
     words = re.findall("[a-z]+", name.lower())
     found = [part for part, own in _PART_WORDS.items() if set(own.split("|")).intersection(words)]
     return found[0] if len(found) == 1 else ""

@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 # In order of preference, for a table that has several of them.
 NAME_COLUMNS = ("surname", "last name", "family name", "text", "sentence", "review", "name")
 PROSE_COLUMNS: tuple[str, ...] = ("review", "text", "sentence", "comment", "content", "review text")
-PROSE_COLUMNS += ("评论内容", "评价内容", "评论正文", "评论", "文本", "内容", "評論", "name")
+PROSE_COLUMNS += ("评论内容", "评价内容", "评论正文", "评论", "文本", "内容", "評論")
 LABEL_COLUMNS: tuple[str, ...] = ("label", "language", "category", "class", "origin")
 LABEL_COLUMNS += ("labels", "sentiment", "标签", "情感", "类别", "分类", "標籤")
 _SEPARATORS = ",;\t|"

@@ -10,7 +10,7 @@ from seqloom.parameters import TaggerSplitParameters
 from seqloom.text.corpus import assign_parts, keep_and_drop, require_rows
 from seqloom.text.normalise import plain_characters
 from seqloom.text.spans import Span
-from seqloom.text.split import TEST, TRAIN, VALIDATION
+from seqloom.text.split import TEST
 
 MAX_TYPES = 200
 
@@ -24,7 +24,7 @@ def clean_sentences(raw: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     sentences to another file."""
     rows = raw.assign(normalised=[plain_characters(t) for t in raw["text"].tolist()], reason="")
     rows.loc[rows["normalised"].str.strip() == "", "reason"] = "empty"
-    return keep_and_drop(rows, "label", priority=(TEST, VALIDATION, TRAIN))
+    return keep_and_drop(rows, "label", keep_test_whole=True)
 
 
 def split_sentences(rows: pd.DataFrame, shares: TaggerSplitParameters) -> pd.DataFrame:

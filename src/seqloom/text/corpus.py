@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from seqloom.errors import SeqloomError
 from seqloom.parameters import NormaliseParameters, SplitParameters
 from seqloom.text.normalise import normalise, normalise_or_refuse
+from seqloom.text.seen import likeness
 from seqloom.text.spelling import without_accents
 from seqloom.text.split import PARTS, TEST, TRAIN, VALIDATION, part_of
 
@@ -32,6 +32,9 @@ def clean_rows(
     )
     if (rows["label"] != "").any():  # a corpus with no labels can still be analysed
         rows.loc[(rows["reason"] == "") & (rows["label"] == ""), "reason"] = "no label"
+        for part, own in rows.groupby("given_part") if "given_part" in rows else ():
+            if (own["label"] == "").all():
+                raise SeqloomError(f"{own['file'].iloc[0]} has no labels, and is given for {part}.")
     kept, dropped = keep_and_drop(rows, "label")
     if kept.empty:
         reasons = ", ".join(f"{why} ({n:,})" for why, n in dropped["reason"].value_counts().items())
@@ -40,19 +43,16 @@ def clean_rows(
 
 
 def keep_and_drop(
-    rows: pd.DataFrame, answer: str, priority: Sequence[str] = (TRAIN, TEST, VALIDATION)
+    rows: pd.DataFrame, answer: str, keep_test_whole: bool = False
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Set apart the rows that have a `reason`, and those that repeat a text and its `answer`.
 
-    A text that the user gives in several parts stays in the first of them by `priority`.
+    A text that the user gives in several parts stays in training, unless `keep_test_whole`.
     """
-    for place, part in enumerate(priority if "given_part" in rows else ()):
-        is_usable = rows["reason"] == ""
-        texts = rows.loc[is_usable & (rows["given_part"] == part), "normalised"]
-        is_later = is_usable & rows["given_part"].isin(priority[place + 1 :])
-        if count := (overlaps := is_later & rows["normalised"].isin(texts)).sum():
-            rows.loc[overlaps, "reason"] = f"also in the {part} file"
-            logger.warning("Leaving out %s rows that the %s file has too.", f"{count:,}", part)
+    if "given_part" in rows and keep_test_whole:
+        _mark_overlap(rows, rows["normalised"], [TEST, VALIDATION, TRAIN])
+    elif "given_part" in rows:
+        _mark_overlap(rows, rows["normalised"].map(likeness), [TRAIN, TEST, VALIDATION])
     # Sorted, so that the order of the user's rows does not change the model.
     rows = rows.sort_values([answer, "normalised", "text"], kind="stable")
     repeated = rows.duplicated(["normalised", answer, "reason"])
@@ -62,6 +62,16 @@ def keep_and_drop(
         rows[kept].drop(columns="reason").reset_index(drop=True),
         rows[~kept].drop(columns="normalised").sort_index().reset_index(drop=True),
     )
+
+
+def _mark_overlap(rows: pd.DataFrame, keys: "pd.Series[str]", priority: list[str]) -> None:
+    for place, part in enumerate(priority):
+        is_usable = rows["reason"] == ""
+        taken = keys[is_usable & (rows["given_part"] == part)]
+        is_later = is_usable & rows["given_part"].isin(priority[place + 1 :])
+        if count := (overlaps := is_later & keys.isin(taken)).sum():
+            rows.loc[overlaps, "reason"] = f"also in the {part} file"
+            logger.warning("Leaving out %s rows that the %s file has too.", f"{count:,}", part)
 
 
 def assign_parts(rows: pd.DataFrame, shares: SplitParameters) -> pd.DataFrame:

@@ -8,14 +8,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from seqloom.storage.bundle import Bundle
+from seqloom.text.split import content_key
 
 SEEN = "seen"  # among a bundle's arrays
 WAS_SEEN = "the model has learned from it"
 
 
+def likeness(normalised: str) -> str:
+    """Equal for texts that differ only in marks, case or accents, which training may also vary."""
+    return content_key(normalised) or normalised
+
+
 def fingerprints(normalised: Iterable[str]) -> NDArray[np.uint64]:
-    hashes = [blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in normalised]
-    return np.frombuffer(b"".join(hashes), "<u8")
+    keys = (likeness(text).encode(errors="replace") for text in normalised)
+    return np.frombuffer(b"".join([blake2b(key, digest_size=8).digest() for key in keys]), "<u8")
 
 
 def was_seen(rows: pd.DataFrame, bundle: Bundle) -> NDArray[np.bool_]:
