@@ -113,6 +113,12 @@ def test_pivots_and_chains(tmp_path):
     assert found.loc["en", "text"].startswith("one two three ze ez. Four")
 
 
+def test_a_common_last_word_still_ends_its_sentence(tmp_path):
+    rows, out = corpus(*[(f"Room {n} was dirty. Mr. Li left.", "a") for n in range(3)]), Table()
+    run(tmp_path, rows, Table(identity="back"), out)
+    assert sorted(out.blocks[0]) == ["Mr. Li left.", *(f"Room {n} was dirty." for n in range(3))]
+
+
 def test_each_draw_and_seed_is_sampled_apart(tmp_path):
     rows = corpus(("one two three", "a"))
     found = [run(tmp_path, rows, Table(), method="sample", seed=seed)["text"] for seed in (0, 1)]

@@ -138,6 +138,12 @@ def test_reproduce_a_resumed_model_from_another_file(copy):
     assert "Resuming" not in result.stderr and sorted(copy.glob("data/*/*")) == before
 
 
+def test_a_model_continued_under_its_own_name_is_reproduced_from_its_origin(copy):
+    (copy / "names").mkdir()  # a folder of the model's name is not the model
+    command(copy, *RUN[:2], f"{RUN[2]},names.start_from=names")
+    assert "identical" in command(copy, "seqloom", "reproduce", "names", "--json").stdout
+
+
 def test_reproduce_says_what_differs(copy):
     NAMES[1:].to_excel("a.xlsx", index=False)
     path = versions(copy / "data/06_models/names")[0] / "manifest.json"

@@ -63,3 +63,9 @@ def test_the_baseline_ranks_labels_by_their_training_rows():
     baseline = ours.majority_baseline(np.array([0, 1, 2, 2]), np.array([1, 5, 9, 3]))
     assert baseline.correct.tolist() == [False, False, True, True]
     assert baseline.in_top.tolist() == [False, True, True, True]
+
+
+def test_a_perfect_score_on_few_rows_is_not_certain():
+    truth = np.arange(17) % 2
+    intervals = ours.score(ours.Predictions(truth, truth[:, None], np.ones(17)), 2)["intervals"]
+    assert intervals["macro_f1"] == intervals["accuracy"] == pytest.approx([0.816, 1], abs=1e-3)

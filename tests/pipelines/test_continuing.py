@@ -43,7 +43,9 @@ def loss(checkpoint):
 def test_a_classifier_goes_on_and_is_not_scored_on_what_it_knew(sample_run):
     start = latest(sample_run.models)
     settings = like(start, "names")
-    settings = settings.model_copy(update={"split": settings.split.model_copy(update={"test": 30})})
+    settings = settings.model_copy(
+        update={"split": settings.split.model_copy(update={"test": 15, "validation": 25})}
+    )
     clean, dropped = labelled.normalise(read_labelled(SAMPLE, ReadOptions()), settings)
     rows, last = labelled.split(clean, settings), {}
     for name, model in (("scratch", None), ("continued", start)):
@@ -63,6 +65,7 @@ def test_a_classifier_goes_on_and_is_not_scored_on_what_it_knew(sample_run):
     assert set(predictions.query("part == 'test'")["text"]) == set(
         earlier.query("part == 'test'")["text"]
     )
+    assert not set(predictions["text"]) & set(earlier.query("part == 'train'")["text"])
     assert metrics["start_from"]["version"] == start.manifest["version"]
 
     with pytest.raises(SeqloomError, match=r"labels \['Greek'\]"):

@@ -178,6 +178,11 @@ def test_what_is_ambiguous_is_refused(tmp_path, files, message):
         split(write(tmp_path, files))
 
 
+def test_a_spreadsheets_error_is_no_label(tmp_path):
+    _, _, dropped = split(write(tmp_path, {"a.csv": table(range(9)) + "text 9,#N/A"}))
+    assert dropped["reason"].tolist() == ["no label"]
+
+
 def test_labels_that_sound_like_parts(tmp_path):
     files = {"book_train.txt": "a", "covid_test.txt": "b", "hotel.txt": "c", "old_test/x.txt": "d"}
     assert [label for _, label in read(write(tmp_path, files))] == [

@@ -9,6 +9,8 @@ from seqloom.inference.loading import bundle_in
 from seqloom.parameters import AugmentationParameters
 from seqloom.storage.bundle import NoSuchModelError
 
+_UNNAMED = "augmentation.translators has no model for it."
+
 
 def open_legs(parameters: AugmentationParameters, models: Path) -> dict[str, Leg]:
     """All but those to train in this run. One error tells of every leg that cannot be had."""
@@ -24,9 +26,18 @@ def open_legs(parameters: AugmentationParameters, models: Path) -> dict[str, Leg
     return legs
 
 
+def require_named(parameters: AugmentationParameters) -> None:
+    """The part of `open_legs`' checks that takes no time."""
+    named = {leg for leg, model in parameters.translators.items() if model}
+    if unnamed := [
+        leg for leg in parameters.legs if leg not in {*named, *parameters.legs_to_train}
+    ]:
+        raise SeqloomError(_advice(dict.fromkeys(unnamed, _UNNAMED), parameters))
+
+
 def _open(leg: str, parameters: AugmentationParameters, models: Path) -> Leg:
     if not (model := parameters.translators.get(leg)):
-        raise SeqloomError("None is named.")
+        raise SeqloomError(_UNNAMED)
     path = Path(model).expanduser()
     is_folder = (path / "config.json").is_file()
     if is_folder or _is_hub_name(model):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -84,7 +85,10 @@ def _shared_out(asked: Mapping[object, int], labels: "pd.Series[str]") -> "pd.Se
 class RoundTrips:
     def __init__(self, corpus: list[str], legs: CachedLegs, parameters: AugmentationParameters):
         self._legs, self._parameters = legs, parameters
-        self._lexicon = Lexicon.fit(map(plain_source, corpus))  # it knows their abbreviations
+        lexicon = Lexicon.fit(map(plain_source, corpus))
+        # In texts of several sentences, a word that often ends one looks like an abbreviation too.
+        titles = {word for word in lexicon.abbreviations if word.istitle() and len(word) <= 4}
+        self._lexicon = replace(lexicon, abbreviations=frozenset(titles))
 
     def make(self, texts: list[str], route: list[str], count: int) -> list[list[str]]:
         """Up to `count` variants of each text. They part ways on the last leg."""

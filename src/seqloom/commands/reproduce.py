@@ -29,6 +29,7 @@ _MEANINGS = {
 @click.option("--validation-source", type=_MOVED, help="The same for its own validation rows.")
 @click.option("--test-source", type=_MOVED, help="The same for its own test rows.")
 @click.option("--userdict", type=_MOVED, help="The same for its user dictionary.")
+@click.option("--augmented", type=_MOVED, help="The same for its augmented.parquet.")
 @printing_json
 def reproduce(model: str, env: str | None, as_json: bool, **moved: str | None) -> None:
     """Train MODEL again from its manifest, and say whether the weights are the same.

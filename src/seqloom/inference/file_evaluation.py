@@ -87,7 +87,7 @@ def _unseen(
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     if SEEN not in bundle.weights:
         logger.warning("This bundle has no record of its training texts, so none is left out.")
-    is_seen = was_seen(rows, bundle)
+    is_seen = was_seen(rows, bundle.weights.get(SEEN))
     reasons = dropped["reason"].value_counts().to_dict()
     if is_seen.any():
         reasons[WAS_SEEN] = int(is_seen.sum())

@@ -9,7 +9,7 @@ from seqloom.errors import SeqloomError
 from seqloom.layout import packaged_conf
 from seqloom.parameters import ProjectParameters, flattened, validated
 from seqloom.storage.arrays import Arrays
-from seqloom.storage.bundle import Bundle, is_edited, refusing_damage
+from seqloom.storage.bundle import MANIFEST, Bundle, is_edited, refusing_damage
 
 _PIPELINES = {"classifier": "names", "translator": "translation", "tagger": "entities"}
 _FILES = ("source", "validation_source", "test_source", "userdict")
@@ -59,9 +59,10 @@ def _pipeline_of(bundle: Bundle) -> str:
 def _pinned(model: str, origin: dict[str, Any]) -> str:
     """A name or a folder of versions would now give a later one."""
     path = Path(model).expanduser()
-    if path.name == model and not path.exists():
-        return f"{origin['name']}@{origin['version']}"
-    return str(path / origin["version"]) if (path / origin["version"]).is_dir() else model
+    if (path / origin["version"]).is_dir():
+        return str(path / origin["version"])
+    is_name = path.name == model and not (path / MANIFEST).exists()
+    return f"{origin['name']}@{origin['version']}" if is_name else model
 
 
 def compare(stored: Bundle, again: Bundle) -> dict[str, Any]:

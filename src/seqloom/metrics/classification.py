@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -55,7 +55,7 @@ def score(predictions: Predictions, label_count: int) -> dict[str, Any]:
         ),
         "intervals": {
             "accuracy": wilson_interval(int(predictions.correct.sum()), rows),
-            "macro_f1": np.quantile(resampled, [0.025, 0.975]).tolist(),
+            "macro_f1": resampled_interval(resampled, rows),
             "top3": wilson_interval(int(predictions.in_top.sum()), rows),
         },
     }
@@ -72,6 +72,12 @@ def wilson_interval(successes: int, trials: int) -> list[float]:
     centre = successes + _Z**2 / 2
     spread = _Z * (successes * (trials - successes) / trials + _Z**2 / 4) ** 0.5
     return [min(1.0, max(0.0, (centre + side * spread) / (trials + _Z**2))) for side in (-1, 1)]
+
+
+def resampled_interval(shares: ArrayLike, rows: int) -> list[float]:
+    """With every row right, or every row wrong, resampling alone would claim certainty."""
+    low, high = np.quantile(np.asarray(shares), [0.025, 0.975]).tolist()
+    return [low, high] if low < high else wilson_interval(round(low * rows), rows)
 
 
 def calibration(predictions: Predictions) -> list[dict[str, float]]:

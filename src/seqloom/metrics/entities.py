@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from seqloom.metrics.classification import resampled_interval
 from seqloom.text.spans import Span
 
 _RESAMPLES = 1000
@@ -37,9 +38,7 @@ def score(counts: Counts) -> dict[str, Any]:
     """Micro-averages, with 95% intervals from resampling the sentences."""
     kinds, times = np.unique(counts, axis=0, return_counts=True)
     draws = np.random.default_rng(0).multinomial(len(counts), times / len(counts), _RESAMPLES)
-    intervals = {
-        k: np.quantile(v, [0.025, 0.975]).tolist() for k, v in ratios(draws @ kinds).items()
-    }
+    intervals = {k: resampled_interval(v, len(counts)) for k, v in ratios(draws @ kinds).items()}
     scores = {name: float(value) for name, value in ratios(counts.sum(axis=0)).items()}
     return (
         {"rows": len(counts), "entities": int(counts[:, 2].sum())}

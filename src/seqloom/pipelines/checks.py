@@ -1,19 +1,16 @@
 """What every task verifies before it packages a model, and reports when it scores one."""
 
-import logging
 from typing import Any
 
 import pandas as pd
 
 from seqloom.errors import SeqloomError
+from seqloom.pipelines.continuing import without_learned
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
-from seqloom.text.corpus import require_rows
-from seqloom.text.seen import WAS_SEEN, was_seen
-from seqloom.text.split import PARTS, TEST
+from seqloom.text.seen import WAS_SEEN
+from seqloom.text.split import PARTS
 from seqloom.training.provenance import digest_rows
-
-logger = logging.getLogger(__name__)
 
 
 def require_finished(checkpoint: Checkpoint, fingerprint: str) -> None:
@@ -51,18 +48,13 @@ def run_summary(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> di
 def to_score(
     bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    """`run_summary`, and the rows less those test rows that a starting model had learned from."""
+    """`run_summary`, and the rows less those held out that a starting model had learned from."""
     summary = run_summary(bundle, rows, dropped)
-    if not summary["start_from"]:
-        return summary, rows
-    is_seen = (rows["part"] == TEST) & was_seen(rows, bundle)
-    if count := int(is_seen.sum()):
-        rows = rows[~is_seen]
-        require_rows(rows)
-        logger.warning("Not scoring %d test rows that the starting model learned from.", count)
-        summary["rows"][TEST] -= count
+    unlearned = without_learned(rows, bundle.weights) if summary["start_from"] else rows
+    if count := len(rows) - len(unlearned):
+        summary["rows"] |= {part: int((unlearned["part"] == part).sum()) for part in PARTS}
         summary["rows"]["dropped"][WAS_SEEN] = count
-    return summary, rows
+    return summary, unlearned
 
 
 def count_rows(rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:

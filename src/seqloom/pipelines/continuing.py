@@ -1,5 +1,6 @@
 """Starting from a finished model. What that needs travels with the run's vocabulary."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,11 @@ from seqloom.errors import SeqloomError
 from seqloom.parameters import ModelParameters, flattened
 from seqloom.storage.arrays import Arrays, NamedArrays, under
 from seqloom.storage.bundle import Bundle
-from seqloom.text.seen import SEEN, fingerprints
-from seqloom.text.split import TEST
+from seqloom.text.corpus import require_rows
+from seqloom.text.seen import SEEN, TRAINED, fingerprints, was_seen
+from seqloom.text.split import TEST, TRAIN, VALIDATION
+
+logger = logging.getLogger(__name__)
 
 _START = "start."
 _SHAPING = ("model.", "normalise.", "text.", "vocabulary.unit", "reverse")
@@ -33,8 +37,7 @@ def require_same_shape(start: Bundle, parameters: ModelParameters) -> None:
 
 def with_start(vocabulary: Arrays, start: Bundle, weights: NamedArrays) -> Arrays:
     arrays = {_START + name: array for name, array in weights.items()}
-    if SEEN in start.weights:
-        arrays[SEEN] = start.weights[SEEN]
+    arrays |= {name: start.weights[name] for name in (SEEN, TRAINED) if name in start.weights}
     return Arrays(
         vocabulary.document | {"start_from": origin_of(start)}, vocabulary.arrays | arrays
     )
@@ -53,7 +56,18 @@ def with_history(bundle: Bundle, vocabulary: Arrays, rows: pd.DataFrame | None =
     """Note the model that it started from, and the texts on which it must not be scored."""
     if origin := vocabulary.document.get("start_from"):
         bundle.manifest["start_from"] = origin
-    if rows is not None:
-        own = fingerprints(rows.loc[rows["part"] != TEST, "normalised"].tolist())
-        bundle.weights[SEEN] = np.union1d(own, vocabulary.arrays.get(SEEN, own))
+    for name, parts in ((SEEN, [TRAIN, VALIDATION]), (TRAINED, [TRAIN])):
+        if rows is not None:
+            own = fingerprints(rows.loc[rows["part"].isin(parts), "normalised"].tolist())
+            bundle.weights[name] = np.union1d(own, vocabulary.arrays.get(name, own))
     return bundle
+
+
+def without_learned(rows: pd.DataFrame, arrays: NamedArrays) -> pd.DataFrame:
+    """Less the held-out rows that a starting model, whose records are in `arrays`, has learned."""
+    is_learned = (rows["part"] == TEST) & was_seen(rows, arrays.get(SEEN))
+    is_learned |= (rows["part"] == VALIDATION) & was_seen(rows, arrays.get(TRAINED))
+    if count := int(is_learned.sum()):
+        logger.warning("Leaving out %d held-out rows that the starting model learned from.", count)
+        require_rows(rows := rows[~is_learned])
+    return rows

@@ -99,7 +99,8 @@ def named_file(path: Path) -> File:
 
 
 def listed(files: list[File]) -> str:
-    return ", ".join(str(file.name) for file in files[:10]) + ", ..." * (len(files) > 10) or "none"
+    names = ", ".join(str(file.name) for file in files[:10]) + ", ..." * (len(files) > 10)
+    return names or "no file (only subfolders named train, dev and test are read)"
 
 
 def _name(files: list[File], source: Path) -> str:

@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 MAX_LABELS = 2_000
 MIN_ROWS_IN_PART = 5
 REPEATS = "repeats a text"
+_SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
 
 
 def clean_rows(
@@ -26,7 +27,7 @@ def clean_rows(
     """The rows to use, with their `normalised` text, and all the others, with the `reason`."""
     checked = [normalise_or_refuse(text, settings) for text in raw["text"].tolist()]
     rows = raw.assign(
-        label=_one_spelling(raw["label"]),
+        label=_one_spelling(raw["label"].mask(raw["label"].isin(_SPREADSHEET_ERRORS), "")),
         normalised=[text for text, _ in checked],
         reason=[reason for _, reason in checked],
     )
@@ -58,6 +59,8 @@ def keep_and_drop(
     repeated = rows.duplicated(["normalised", answer, "reason"])
     rows.loc[(rows["reason"] == "") & repeated, "reason"] = f"{REPEATS} and its {answer}"
     kept = rows["reason"] == ""
+    for reason, count in rows.loc[~kept, "reason"].value_counts().items():
+        logger.info("  left out, %s: %s", reason, f"{count:,}")
     return (
         rows[kept].drop(columns="reason").reset_index(drop=True),
         rows[~kept].drop(columns="normalised").sort_index().reset_index(drop=True),
@@ -97,8 +100,9 @@ def require_rows(rows: pd.DataFrame) -> None:
     if min(sizes.values()) < MIN_ROWS_IN_PART:
         raise SeqloomError(
             f"Too little data: the distinct usable rows split into {summary}, and each part needs "
-            f"{MIN_ROWS_IN_PART}. Add rows, or raise split.test and split.validation. A text "
-            "that training has too does not count in a validation or test file."
+            f"{MIN_ROWS_IN_PART}. Add rows, or raise split.test and split.validation (for "
+            "augmentation, those of reviews). A text that training has too does not count in a "
+            "validation or test file."
         )
     logger.info("  rows: %s", summary)
 

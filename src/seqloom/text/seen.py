@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from seqloom.storage.bundle import Bundle
 from seqloom.text.split import content_key
 
-SEEN = "seen"  # among a bundle's arrays
+SEEN, TRAINED = "seen", "trained"  # a bundle's arrays: with and without the validation texts
 WAS_SEEN = "the model has learned from it"
 
 
@@ -24,7 +23,8 @@ def fingerprints(normalised: Iterable[str]) -> NDArray[np.uint64]:
     return np.frombuffer(b"".join([blake2b(key, digest_size=8).digest() for key in keys]), "<u8")
 
 
-def was_seen(rows: pd.DataFrame, bundle: Bundle) -> NDArray[np.bool_]:
-    """All False for a bundle that has no such record."""
-    known = bundle.weights.get(SEEN, np.zeros(0, np.uint64))
+def was_seen(rows: pd.DataFrame, known: NDArray[np.uint64] | None) -> NDArray[np.bool_]:
+    """All False where a bundle has no such record."""
+    if known is None:
+        return np.zeros(len(rows), bool)
     return np.isin(fingerprints(rows["normalised"].tolist()), known)

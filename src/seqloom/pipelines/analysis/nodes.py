@@ -42,8 +42,6 @@ def analyse(
 ) -> dict[str, Any]:
     note = lineage(rows, **settings_of(parameters, "length"))
     found = analysis.analyse(rows, dropped, parameters.length_coverage)
-    for reason, count in found["rows"]["dropped"].items():
-        logger.info("  left out, %s: %d", reason, count)
     if not found["balance"]:
         logger.info("  no labels: if the table has them, name their column with `label_column`")
     elif advice := found["balance"]["advice"]:

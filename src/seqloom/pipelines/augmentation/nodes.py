@@ -8,6 +8,7 @@ import pandas as pd
 
 from seqloom.augmenting.batches import CachedLegs
 from seqloom.augmenting.legs import BundleLeg, Leg
+from seqloom.augmenting.opening import require_named
 from seqloom.augmenting.round_trips import back_translate
 from seqloom.augmenting.summary import summarise
 from seqloom.errors import SeqloomError
@@ -38,6 +39,8 @@ def train_translators(
     pairs: pd.DataFrame | None, parameters: AugmentationParameters, usual: Seq2SeqParameters
 ) -> Arrays:
     """Their bundles, as one file. It is empty unless `pairs` is set."""
+    if parameters.legs_to_train:
+        require_named(parameters)
     trained = Arrays({}, {})
     for leg in parameters.legs_to_train:
         assert pairs is not None

@@ -14,7 +14,13 @@ from seqloom.models.memory import remember
 from seqloom.models.weights import count_weights
 from seqloom.parameters import ClassificationParameters
 from seqloom.pipelines.checks import require_finished, to_score
-from seqloom.pipelines.continuing import first_weights, require_same_shape, with_history, with_start
+from seqloom.pipelines.continuing import (
+    first_weights,
+    require_same_shape,
+    with_history,
+    with_start,
+    without_learned,
+)
 from seqloom.pipelines.labelled.nodes import settings_of
 from seqloom.pipelines.lineage import lineage
 from seqloom.storage.arrays import Arrays, under
@@ -48,9 +54,9 @@ def fit_vocabulary(
     require_learnable(rows)
     texts, labels = texts_and_labels(rows, TRAIN)
     if start:
-        require_same_shape(start, parameters)
         known = TextClassifier.from_bundle(start).vocabulary
         document, arrays = known.carried_over(texts, labels, parameters.model).to_stored()
+        require_same_shape(start, parameters)
         weights = under("ensemble.network.", start.weights)
         return with_start(Arrays(document | note, arrays), start, weights)
     document, arrays = Vocabulary.fit(texts, labels, parameters.model, length, userdict).to_stored()
@@ -60,6 +66,7 @@ def fit_vocabulary(
 def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
     note = lineage(rows, stored_vocabulary)
     vocabulary = Vocabulary.from_stored(*stored_vocabulary)
+    rows = without_learned(rows, stored_vocabulary.arrays)
     known = rows[rows["label"].isin(vocabulary.labels)]
     parts = [texts_and_labels(known, part) for part in (TRAIN, VALIDATION)]
     examples = [Examples(vocabulary.encode(texts), vocabulary.label_ids(y)) for texts, y in parts]

@@ -12,7 +12,13 @@ from seqloom.inference.tagger import EntityTagger
 from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import TaggerParameters
 from seqloom.pipelines.checks import require_finished, to_score
-from seqloom.pipelines.continuing import first_weights, require_same_shape, with_history, with_start
+from seqloom.pipelines.continuing import (
+    first_weights,
+    require_same_shape,
+    with_history,
+    with_start,
+    without_learned,
+)
 from seqloom.pipelines.lineage import SOURCE_KEYS, dictionary_digest, lineage, stage_settings
 from seqloom.storage.arrays import Arrays, under
 from seqloom.storage.bundle import Bundle
@@ -78,6 +84,7 @@ def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
         lineage(rows, stored_vocabulary),
         TaggerVocabulary.from_stored(*stored_vocabulary),
     )
+    rows = without_learned(rows, stored_vocabulary.arrays)
     parts = [rows[rows["part"] == part] for part in (TRAIN, VALIDATION)]
     pieces = [
         TaggedPieces.of(p["normalised"].tolist(), annotated.spans_of(p), vocabulary) for p in parts

@@ -28,10 +28,10 @@ def add_variants(
     """They are judged again, because this run's corpus or split may not be theirs."""
     given = pd.DataFrame(columns=COLUMNS, dtype=str) if augmented is None else augmented
     variants = judged(given, rows, parameters.normalise)
-    if len(variants) and (variants["reason"] == STRANGER).all():
+    if augmented is not None and (variants["reason"] == STRANGER).all():
         raise SeqloomError(
             f"No variant in {parameters.augmented} comes from a training row of this corpus. "
-            "Give augmentation.source and reviews.source the same file."
+            "Check that it has any, and give augmentation.source and reviews.source the same file."
         )
     table = with_variants(rows, variants)
     digest = digest_rows(table[table["is_variant"]])

@@ -19,6 +19,7 @@ from seqloom.pipelines.continuing import (
     require_same_shape,
     with_history,
     with_start,
+    without_learned,
 )
 from seqloom.pipelines.lineage import SOURCE_KEYS, lineage, stage_settings
 from seqloom.storage.arrays import Arrays, under
@@ -66,6 +67,7 @@ def tokenise(
     start: Bundle | None = None,
 ) -> tuple[Arrays, Arrays]:
     note = lineage(rows, **_settings(parameters))
+    rows = without_learned(rows, start.weights if start else {})
     train, validation = pairs_in(rows, TRAIN), pairs_in(rows, VALIDATION)
     if start:
         require_same_shape(start, parameters)
