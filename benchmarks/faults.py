@@ -26,8 +26,8 @@ from seqloom.storage.bundle import versions
 from seqloom.storage.checksums import file_sha256
 
 PIPELINES = ("augmentation", "translation", "reviews", "entities", "dates", "embeddings", "names")
-KILLS_IN_A_ROW = 5  # each run takes up what the last one left, and then one may finish
-SIZE_LIMITS = (3_000, 100_000, 1_000_000)
+KILLS_IN_A_ROW = 8  # each run takes up what the last one left, and then one may finish
+SIZE_LIMITS = (30_000, 300_000)
 
 
 class Project:
@@ -36,7 +36,9 @@ class Project:
         self.faults, self.harm, self.resumed = Counter(), [], 0
 
     def start(self, *changes, size_limit=resource.RLIM_INFINITY):
-        if self.pipeline not in ("embeddings", "augmentation"):
+        if self.pipeline == "augmentation":
+            changes += ("pairs_epochs=10", "trial.seeds=0", "batch_size=4")
+        elif self.pipeline != "embeddings":
             changes += ("train.checkpoint_seconds=0.2", "train.threads=1")
         chosen = ",".join(f"{self.pipeline}.{change}" for change in changes)
         options = [f"--pipeline={self.pipeline}", "--env=sample", f"--params={chosen}"]

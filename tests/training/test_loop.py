@@ -157,3 +157,13 @@ def test_calibration_recovers_the_weights_that_made_the_labels():
     scores, true = 2 * torch.randn(20_000, 5, 2), torch.tensor([0.3, 1.2])
     labels = torch.multinomial((scores @ true).softmax(dim=1), 1)[:, 0]
     torch.testing.assert_close(fit_weights(scores, labels, [0.5, 0.5]), true, atol=0.03, rtol=0)
+
+
+def test_a_large_corpus_gets_larger_batches():
+    def steps(**train):
+        task = ClassificationTask(MODEL, parameters(train=train).train, VOCABULARY, DATA)
+        batches = task.batches(np.random.default_rng(0))
+        assert sorted(np.concatenate(batches)) == list(range(len(DATA.train.labels)))
+        return len(batches)
+
+    assert steps(max_epoch_steps=7) == 7 and steps(max_epoch_steps=None) == steps() == 39

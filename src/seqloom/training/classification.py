@@ -11,6 +11,7 @@ from torch.nn import functional
 from torch.optim import Optimizer
 
 from seqloom.models.classifier import ClassifierNetwork, inputs_of
+from seqloom.models.weights import count_weights
 from seqloom.parameters import ClassifierParameters, TrainParameters
 from seqloom.storage.arrays import Arrays, NamedArrays, under
 from seqloom.text.batching import training_batches
@@ -21,6 +22,8 @@ from seqloom.training.optimisers import adamw
 
 # A small corpus gets smaller batches, so that the same epochs still give it enough steps.
 _MIN_STEPS_PER_EPOCH, _MIN_BATCH_SIZE = 50, 4
+# A step updates every weight, and hundreds of labels make tens of millions of them.
+_EPOCH_UPDATES = 3_000_000_000
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,11 @@ class ClassificationTask:
     def batches(self, rng: np.random.Generator) -> list[Ids]:
         lengths = self._inputs[CHARACTERS].lengths
         enough_steps = max(_MIN_BATCH_SIZE, len(lengths) // _MIN_STEPS_PER_EPOCH)
-        few_steps = -(-len(lengths) // (self._train.max_epoch_steps or len(lengths)))
+        most_steps = len(lengths)
+        if self._train.max_epoch_steps:
+            affordable = max(_MIN_STEPS_PER_EPOCH, _EPOCH_UPDATES // count_weights(self.model))
+            most_steps = min(self._train.max_epoch_steps, affordable)
+        few_steps = -(-len(lengths) // most_steps)
         size = max(min(self._train.batch_size, enough_steps), few_steps)
         return training_batches(lengths, size, rng)
 
