@@ -6,7 +6,7 @@ from support import ROOT
 
 PACKAGE = ROOT / "src/seqloom"
 LAYERS = [
-    {"compiling", "errors", "layout", "parameters", "threads"},
+    {"compiling", "errors", "layout", "parameters", "threads", "validation"},
     {"models", "text", "storage", "metrics"},
     {"training", "decoding", "vectors"},
     {"augmenting", "datasets", "features", "inference", "reports"},

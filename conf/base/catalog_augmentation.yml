@@ -75,7 +75,7 @@ augmentation.variants:
   metadata: {kedro-viz: {layer: feature}}
 
 augmentation.augmented:
-  type: seqloom.datasets.TableDataset
+  type: seqloom.datasets.AugmentedDataset
   filepath: ${data:}/05_model_input/${param:augmentation.name}/augmented.parquet
   metadata: {kedro-viz: {layer: model input}}
 

@@ -60,7 +60,7 @@ embeddings.previous_checkpoint:
   type: seqloom.datasets.CheckpointDataset
   filepath: ${data:}/06_models/${param:embeddings.name}/checkpoint.safetensors
   optional: true
-  metadata: {kedro-viz: {layer: model input}}
+  metadata: {kedro-viz: {layer: feature}}
 
 embeddings.model:
   type: seqloom.datasets.BundleDataset

@@ -3,19 +3,16 @@
 import codecs
 import re
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    ValidationError,
     model_validator,
 )
 
-from seqloom.errors import SeqloomError, did_you_mean
+from seqloom.validation import Section, validated
 
 
 def _lower(value: object) -> object:
@@ -62,13 +59,6 @@ MAX_BEAM, MAX_BUDGET, MAX_VARIANTS = 10_000, 100_000, 32
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 FilePath = Annotated[str, Field(min_length=1)]
 NgramOrder = Annotated[int, Field(ge=1, le=12)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
-
-
-Checked = TypeVar("Checked", bound=Section)
 
 
 class NormaliseParameters(Section):
@@ -401,50 +391,7 @@ class ProjectParameters(Section):
         return self
 
 
-def flattened(nested: dict[str, Any]) -> dict[str, Any]:
-    """With keys such as train.epochs."""
-    flat: dict[str, Any] = {}
-    for key, value in nested.items():
-        inner = flattened(value) if isinstance(value, dict) else {"": value}
-        flat |= {f"{key}.{rest}".rstrip("."): each for rest, each in inner.items()}
-    return flat
-
-
 def validate_parameters(raw: dict[str, Any]) -> ProjectParameters:
     project = validated(ProjectParameters, raw)
     project.augmentation.classifier(project.reviews)
     return project
-
-
-def validated(section: type[Checked], raw: dict[str, Any], under: str = "") -> Checked:
-    """Check every key and value, and report all that is wrong in one error."""
-    try:
-        return section.model_validate(raw)
-    except ValidationError as error:
-        problems = []
-        for problem in error.errors():
-            path = [str(part) for part in problem["loc"]]
-            if problem["type"] == "extra_forbidden":
-                advice = did_you_mean(path[-1], _section_at(section, path[:-1]).model_fields)
-                text = f"no such parameter. {advice}"
-                path += _first_key_path(problem["input"])
-            else:
-                text = problem["msg"].removeprefix("Value error, ")
-                if not isinstance(problem["input"], dict):
-                    text += f" (got {problem['input']!r})"
-            problems.append(f"  {'.'.join(filter(None, [under, *path]))}: {text}")
-        raise SeqloomError("\n".join(["Bad parameters:", *problems])) from None
-
-
-def _section_at(section: Any, path: list[str]) -> type[Section]:
-    for key in path:
-        section = section.model_fields[key].annotation
-    return section  # type: ignore[no-any-return]
-
-
-def _first_key_path(value: object) -> list[str]:
-    """The rest of a dotted key whose start is unknown, so the message shows it as typed."""
-    if isinstance(value, dict) and value:
-        key = next(iter(value))
-        return [str(key), *_first_key_path(value[key])]
-    return []

@@ -94,6 +94,16 @@ def test_reviews_trains_on_it_and_is_scored_as_before(run, tmp_path):
     )
 
 
+def test_a_second_run_translates_nothing_and_leaves_no_older_report(run, tmp_path):
+    shutil.copytree(run.folder / "data", tmp_path / "data")
+    options = ["--pipeline=augmentation", "--env=sample", "--nodes=augmentation.augment"]
+    command(tmp_path, "seqloom", "run", *options, "--params=augmentation.min_similarity=0.9")
+    variants = pd.read_parquet(tmp_path / "data/sample/04_feature/augmentation/variants.parquet")
+    assert variants.attrs["work"]["pieces_translated"] == 0
+    assert 0 < (variants["reason"] == "").sum() < len(run.augmented)
+    assert not list((tmp_path / "data/sample/08_reporting/augmentation").iterdir())
+
+
 def test_reviews_with_another_split_takes_no_variant_of_its_test_rows(run):
     rows = pd.DataFrame(run.rows.to_dict())
     moved = rows.index[::2]

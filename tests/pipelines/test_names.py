@@ -99,7 +99,9 @@ def test_own_data_under_its_own_name_with_markup_kept_as_text(project):
 
 @pytest.mark.filterwarnings("ignore:.*register_new_resolver")
 def test_the_three_cells_in_one_run(project, monkeypatch):
-    command(project, *SAMPLE_RUN, "--pipeline=names_cells", "--params=names.train.epochs=1")
+    options = ["--pipeline=names_cells", "--params=names.train.epochs=1", "--runner=ThreadRunner"]
+    command(project, *SAMPLE_RUN, *options)
+    command(project, "seqloom", "reproduce", "--env=sample", "names_cells_gru")  # alone this time
     runs = read_json(project / REPORTS / "names_cells/metrics.json")["runs"]
     sizes = [runs[cell]["training"]["weights"] for cell in ("RNN", "GRU", "LSTM")]
     assert sizes[0] < sizes[1] < sizes[2]

@@ -1,6 +1,7 @@
 """Kedro's catalog entries: thin wrappers over `seqloom.storage`, each with a preview."""
 
 from seqloom.datasets.augmentation import (
+    AugmentedDataset,
     NamedVariantsDataset,
     TranslationCacheDataset,
     TranslatorsDataset,
@@ -30,6 +31,7 @@ from seqloom.datasets.source import (
 
 __all__ = [
     "ArraysDataset",
+    "AugmentedDataset",
     "BundleDataset",
     "CheckpointDataset",
     "CorpusSourceDataset",

@@ -8,9 +8,10 @@ import pandas as pd
 from kedro.io import DatasetError
 from kedro_datasets._typing import JSONPreview
 
-from seqloom.datasets.files import FileDataset
+from seqloom.datasets.files import FileDataset, TableDataset
 from seqloom.parameters import AugmentationParameters
 from seqloom.storage.augmented import find_augmented, read_augmented
+from seqloom.storage.results import results_folder, retire_results
 from seqloom.storage.translation_cache import TranslationCache
 
 if TYPE_CHECKING:
@@ -52,6 +53,12 @@ class TranslationCacheDataset(FileDataset[None, TranslationCache]):
         return JSONPreview(
             json.dumps({"bytes": self._path.stat().st_size if self._exists() else 0})
         )
+
+
+class AugmentedDataset(TableDataset):
+    def save(self, data: pd.DataFrame) -> None:
+        retire_results(results_folder(self._path.parent))  # they are of the variants before
+        super().save(data)
 
 
 class NamedVariantsDataset(FileDataset[None, pd.DataFrame | None]):

@@ -10,13 +10,14 @@ from kedro.io import AbstractDataset
 from kedro_datasets._typing import HTMLPreview, JSONPreview, TablePreview
 
 from seqloom.errors import SeqloomError
-from seqloom.parameters import ProjectParameters, Section
+from seqloom.parameters import ProjectParameters
 from seqloom.storage.arrays import Arrays, read_arrays, write_arrays
 from seqloom.storage.atomic import write_atomically
 from seqloom.storage.bundle import read_manifest, versions
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.storage.results import retire_results
 from seqloom.storage.spool import Producer, Spool, read_spool, summary_path, write_spool
+from seqloom.validation import Section
 
 logger = logging.getLogger(__name__)
 

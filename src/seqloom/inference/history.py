@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from seqloom.errors import SeqloomError
-from seqloom.parameters import flattened
 from seqloom.storage.bundle import read_manifest, versions
 from seqloom.storage.results import metrics_of
+from seqloom.validation import flattened
 
 _SCORES = ("accuracy", "macro_f1", "bleu", "chrf", "exact_match", "f1")
 

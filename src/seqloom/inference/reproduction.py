@@ -7,9 +7,10 @@ import numpy as np
 
 from seqloom.errors import SeqloomError
 from seqloom.layout import packaged_conf
-from seqloom.parameters import ProjectParameters, flattened, validated
+from seqloom.parameters import ProjectParameters
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import MANIFEST, Bundle, is_edited, refusing_damage
+from seqloom.validation import flattened, validated
 
 _PIPELINES = {"classifier": "names", "translator": "translation", "tagger": "entities"}
 _FILES = ("source", "validation_source", "test_source", "userdict")

@@ -17,19 +17,14 @@ from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.architectures import build_model
 from seqloom.models.seq2seq import Seq2Seq, State, shifted
 from seqloom.models.weights import get_weights, set_weights
-from seqloom.parameters import (
-    MAX_BEAM,
-    Search,
-    SearchParameters,
-    Seq2SeqModelParameters,
-    validated,
-)
+from seqloom.parameters import MAX_BEAM, Search, SearchParameters, Seq2SeqModelParameters
 from seqloom.storage.arrays import under
 from seqloom.storage.bundle import Bundle, refusing_damage
 from seqloom.text.alphabet import END
 from seqloom.text.batching import prediction_batches
 from seqloom.text.codec import Codec, Segment
 from seqloom.text.ragged import Ragged
+from seqloom.validation import validated
 
 KIND = "translator"
 # Hypotheses x source tokens in one batch: about 128 everyday sentences at a beam of 5.

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from seqloom.errors import SeqloomError
-from seqloom.parameters import ModelParameters, flattened
+from seqloom.parameters import ModelParameters
 from seqloom.storage.arrays import Arrays, NamedArrays, under
 from seqloom.storage.bundle import Bundle
 from seqloom.text.corpus import require_rows
 from seqloom.text.seen import SEEN, TRAINED, fingerprints, was_seen
 from seqloom.text.split import TEST, TRAIN, VALIDATION
+from seqloom.validation import flattened
 
 logger = logging.getLogger(__name__)
 

@@ -34,22 +34,12 @@ class RunHooks:
         self._locks.close()
         folder = Path(run_params["project_path"], data_folder(run_params["env"]))
         folder.mkdir(parents=True, exist_ok=True)
-        keys = {f"params:{name.partition('.')[0]}.name" for name in pipeline.datasets()}
+        keys = set(map(_name_key, pipeline.datasets()))
         made = {catalog.load(key) for key in keys if key in catalog}
-        for name in sorted(pipeline.inputs()):
-            # The graph has no edge for these, so the reader could run first and get an old one.
-            for used in made.intersection(getattr(catalog.get(name), "reads_results_of", ())):
-                if used != catalog.load(f"params:{name.partition('.')[0]}.name"):
-                    raise SeqloomError(
-                        f"{name} reads {used!r}, which this run makes. Run one pipeline, and then "
-                        "the other."
-                    )
+        _refuse_hidden_order(pipeline, catalog, made)
         for name in made:
             self._lock(folder, name)
-            for ending in ("", "_analysis", "_cells*", "_attention*"):
-                for own in folder.glob(f"*/{name}{ending}"):
-                    if not (folder / f".{own.name}.lock").exists() or own.name == name:
-                        remove_drafts(own)
+            _clear_drafts(folder, name)
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:
@@ -57,9 +47,8 @@ class RunHooks:
 
     @hook_impl
     def before_dataset_saved(self, dataset_name: str, data: object) -> None:
-        if isinstance(
-            data, Bundle
-        ):  # pipelines share their nodes, which do not know whose they are
+        # Pipelines share their nodes, which do not know whose they are.
+        if isinstance(data, Bundle):
             data.manifest["pipeline"] = dataset_name.partition(".")[0]
 
     @hook_impl
@@ -79,3 +68,26 @@ class RunHooks:
                 f"Another run is making the model {model_name!r} in {folder}. Wait for it, or "
                 "give this one another name with the parameter `name`."
             ) from None
+
+
+def _name_key(dataset: str) -> str:
+    return f"params:{dataset.partition('.')[0]}.name"
+
+
+def _refuse_hidden_order(pipeline: Pipeline, catalog: DataCatalog, made: set[str]) -> None:
+    """The graph has no edge to a model that is read by name, so its reader could run first."""
+    for dataset in sorted(pipeline.inputs()):
+        for used in made.intersection(getattr(catalog.get(dataset), "reads_results_of", ())):
+            if used != catalog.load(_name_key(dataset)):
+                raise SeqloomError(
+                    f"{dataset} reads {used!r}, which this run makes. Run one pipeline, and then "
+                    "the other."
+                )
+
+
+def _clear_drafts(folder: Path, name: str) -> None:
+    """In the model's folders, and those of its comparisons unless another model has their name."""
+    for ending in ("", "_analysis", "_cells*", "_attention*"):
+        for own in folder.glob(f"*/{name}{ending}"):
+            if own.name == name or not (folder / f".{own.name}.lock").exists():
+                remove_drafts(own)

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from seqloom.errors import SeqloomError
-from seqloom.parameters import Section
 from seqloom.storage.arrays import Arrays
 from seqloom.text.segmenting.tags import Entry
+from seqloom.validation import Section
 
 KEY = "made_from"
 SOURCE_KEYS = ("source", "validation_source", "test_source", "encoding")

@@ -49,13 +49,14 @@ def _rows(files: list[File], source: Path, options: ReadOptions) -> Iterator[Row
     lists = _folders([file for file in files if file.suffix == ".txt"])
     found = [file for file in files if file.suffix in _TABLES]
     several = [group for group in lists if len(group) > 1]
+    rows: Iterator[Row]
     if len(several) == 1 and not any(_has_labels(file, options) for file in found[:10]):
         used = several[0]
         rows = chain.from_iterable(_listed_rows(file, file.name.stem, options) for file in used)
     elif not several and len(used := found or files) == 1:
-        rows = chain(_lone_rows(used[0], options))
+        rows = _lone_rows(used[0], options)
     elif not several and len(_folders(used := found)) == 1:
-        rows = chain(_joined_rows(used, options))
+        rows = _joined_rows(used, options)
     else:
         raise SeqloomError(
             f"{source} must have either tables, or one folder with a file for each of two or more "

@@ -19,7 +19,7 @@ def retire_results(folder: Path) -> None:
             kept = folder / "versions" / Path(str(version)).name
             kept.mkdir(parents=True, exist_ok=True)
             path.replace(kept / path.name)
-        elif path.name == REPORT:
+        else:
             path.unlink(missing_ok=True)
 
 
