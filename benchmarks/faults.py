@@ -37,9 +37,9 @@ class Project:
 
     def start(self, *changes, size_limit=resource.RLIM_INFINITY):
         if self.pipeline == "augmentation":
-            changes += ("pairs_epochs=10", "trial.seeds=0", "batch_size=4")
+            changes += ("pairs_epochs=5", "trial.seeds=0", "batch_size=4")
         elif self.pipeline != "embeddings":
-            changes += ("train.checkpoint_seconds=0.2", "train.threads=1")
+            changes += ("train.checkpoint_seconds=0.1", "train.threads=1", "train.epochs=2")
         chosen = ",".join(f"{self.pipeline}.{change}" for change in changes)
         options = [f"--pipeline={self.pipeline}", "--env=sample", f"--params={chosen}"]
         return subprocess.Popen(
@@ -91,9 +91,10 @@ class Project:
         for batch, first in enumerate(range(0, kills, KILLS_IN_A_ROW)):
             left = min(KILLS_IN_A_ROW, kills - first)
             while left:
-                run = self.start(f"seed={batch % 2}")
+                run, wait = self.start(f"seed={batch % 2}"), rng.uniform(0.5, seconds)
                 try:
-                    run.communicate(timeout=rng.uniform(0.5, seconds))
+                    run.communicate(timeout=wait)
+                    seconds = (seconds + wait) / 2  # it finished first
                 except subprocess.TimeoutExpired:
                     run.kill()
                     self.inspect("kills", run.communicate()[1])
