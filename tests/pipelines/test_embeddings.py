@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -66,7 +67,11 @@ def test_the_command_exports(vectors_run, vectors, tmp_path):
 def test_after_ctrl_c_the_run_resumes_to_the_same_vectors(project):
     settings = "--params=embeddings.train.epochs=100,embeddings.name="
     line = [sys.executable, "-m", *RUN, settings + "stopped", "--runner=ThreadRunner"]
-    with subprocess.Popen(line, cwd=project, stderr=subprocess.PIPE, text=True) as run:
+    # A shell's background job inherits an order to ignore Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        line, cwd=project, stderr=subprocess.PIPE, text=True, preexec_fn=heed
+    ) as run:
         checkpoint = project / "data/sample/06_models/stopped/checkpoint.safetensors"
         while not checkpoint.exists():
             with pytest.raises(subprocess.TimeoutExpired):

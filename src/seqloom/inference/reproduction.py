@@ -88,7 +88,7 @@ def differences(stored: Bundle, again: Bundle) -> list[dict[str, Any]]:
     found = [
         {"what": key, "stored": value, "now": after.get(key)}
         for key, value in before.items()
-        if value != after.get(key)
+        if value != after.get(key) and (key in after or not key.startswith("libraries."))
     ]
     return found + [{"what": "manifest", "stored": "edited", "now": "as written"}] * is_edited(
         stored.manifest
