@@ -38,7 +38,8 @@ def score(counts: Counts) -> dict[str, Any]:
     """Micro-averages, with 95% intervals from resampling the sentences."""
     kinds, times = np.unique(counts, axis=0, return_counts=True)
     draws = np.random.default_rng(0).multinomial(len(counts), times / len(counts), _RESAMPLES)
-    intervals = {k: resampled_interval(v, len(counts)) for k, v in ratios(draws @ kinds).items()}
+    trials = max(1, int(counts.any(axis=1).sum()))  # a sentence with no entity shows nothing
+    intervals = {k: resampled_interval(v, trials) for k, v in ratios(draws @ kinds).items()}
     scores = {name: float(value) for name, value in ratios(counts.sum(axis=0)).items()}
     return (
         {"rows": len(counts), "entities": int(counts[:, 2].sum())}

@@ -106,7 +106,8 @@ def _trial_section(metrics: dict[str, Any]) -> Section:
 
 def _with_interval(figure: dict[str, Any], sign: str = "") -> str:
     mean, low, high = (f"{value:{sign}.3f}" for value in (figure["mean"], *figure["interval"]))
-    return f"{mean} ({low}{' to ' if sign else '–'}{high})".replace(" ", "\xa0")
+    between = " to " if sign else "–\u2060"
+    return f"{mean} ({low}{between}{high})".replace(" ", "\xa0")  # kept on one line
 
 
 def _kept_section(metrics: dict[str, Any]) -> Section:
