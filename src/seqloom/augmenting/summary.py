@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from seqloom.text.split import TRAIN
-from seqloom.text.variants import COPY, FAR, kept, overlap, tokens
+from seqloom.text.variants import COPY, FAR, count_dropped, kept, overlap, tokens
 
 _LENGTH_GROUPS = 5
 
@@ -19,7 +19,7 @@ def summarise(variants: pd.DataFrame, rows: pd.DataFrame) -> dict[str, Any]:
     return {
         "variants": _shares(variants)
         | {
-            "dropped": variants.loc[variants["reason"] != "", "reason"].value_counts().to_dict(),
+            "dropped": count_dropped(variants),
             "texts_with_a_variant": int(train["text"].isin(fit["origin"]).sum()),
         },
         "pivots": {str(pivot): _shares(group) for pivot, group in variants.groupby("pivot")},

@@ -57,9 +57,12 @@ def with_history(bundle: Bundle, vocabulary: Arrays, rows: pd.DataFrame | None =
     """Note the model that it started from, and the texts on which it must not be scored."""
     if origin := vocabulary.document.get("start_from"):
         bundle.manifest["start_from"] = origin
-    for name, parts in ((SEEN, [TRAIN, VALIDATION]), (TRAINED, [TRAIN])):
-        if rows is not None:
-            own = fingerprints(rows.loc[rows["part"].isin(parts), "normalised"].tolist())
+    if rows is not None:
+        trained, validated = (
+            fingerprints(rows.loc[rows["part"] == part, "normalised"].tolist())
+            for part in (TRAIN, VALIDATION)
+        )
+        for name, own in ((SEEN, np.concatenate([trained, validated])), (TRAINED, trained)):
             bundle.weights[name] = np.union1d(own, vocabulary.arrays.get(name, own))
     return bundle
 

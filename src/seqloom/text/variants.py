@@ -93,6 +93,12 @@ def kept(variants: pd.DataFrame) -> pd.DataFrame:
     return variants[variants["reason"] == ""]
 
 
+def count_dropped(variants: pd.DataFrame) -> dict[str, int]:
+    """By reason, commonest first."""
+    counts = variants.loc[variants["reason"] != "", "reason"].value_counts()
+    return {str(reason): int(count) for reason, count in counts.items()}
+
+
 def with_variants(rows: pd.DataFrame, variants: pd.DataFrame) -> pd.DataFrame:
     """Judged variants join the training part, whichever part their own text would go to."""
     added = kept(variants)[["text", "label", "normalised"]].sort_values(["label", "normalised"])

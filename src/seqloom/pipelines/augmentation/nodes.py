@@ -22,7 +22,7 @@ from seqloom.storage.augmented import COLUMNS
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.translation_cache import TranslationCache
 from seqloom.text.corpus import require_learnable
-from seqloom.text.variants import kept
+from seqloom.text.variants import count_dropped, kept
 from seqloom.training.hardware import keep_freed_memory
 from seqloom.training.provenance import describe_source
 
@@ -86,7 +86,7 @@ def augment(
     variants = back_translate(rows, cached, parameters, settings.normalise)
     augmented = kept(variants).sort_values(["label", "origin", "pivot", "rank"])[COLUMNS]
     logger.info("  kept %s of %s variants", f"{len(augmented):,}", f"{len(variants):,}")
-    for reason, count in variants["reason"].value_counts().drop("", errors="ignore").items():
+    for reason, count in count_dropped(variants).items():
         logger.info("  dropped, %s: %s", reason, f"{count:,}")
     work = {
         "translators": {leg: legs[leg].name for leg in parameters.legs},

@@ -16,7 +16,7 @@ from seqloom.storage.arrays import Arrays
 from seqloom.storage.augmented import COLUMNS
 from seqloom.storage.bundle import Bundle
 from seqloom.text.segmenting.tags import Entry
-from seqloom.text.variants import STRANGER, judged, kept, with_variants
+from seqloom.text.variants import STRANGER, count_dropped, judged, kept, with_variants
 from seqloom.training.provenance import digest_rows
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def add_variants(
     digest = digest_rows(table[table["is_variant"]])
     table.attrs = rows.attrs | lineage(rows, variants=digest, **settings_of(parameters, "variants"))
     if augmented is not None:
-        dropped = variants["reason"].value_counts().drop("", errors="ignore").to_dict()
+        dropped = count_dropped(variants)
         used = len(kept(variants))
         table.attrs["augmented"] = {"used": used, "dropped": dropped, "sha256": digest}
         logger.info("  variants: %s used of %s", f"{used:,}", f"{len(variants):,}")
