@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -46,6 +47,13 @@ def input_file(name):
     if not path.is_file():
         sys.exit(f"There is no {path}.\n\n{sys.modules['__main__'].__doc__}")
     return path.resolve()
+
+
+def spliced(texts, count):
+    """The first half of one text with the second of another, so that few lines repeat."""
+    rng = random.Random(0)
+    pairs = zip(rng.choices(texts, k=count), rng.choices(texts, k=count), strict=True)
+    return [a[: len(a) // 2 + 1] + b[len(b) // 2 :] for a, b in pairs]
 
 
 def read_metrics(folder, model):

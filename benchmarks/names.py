@@ -3,13 +3,12 @@
 Run it on a quiet Linux or macOS machine. It takes about eight minutes on two cores.
 """
 
-import random
 import sys
 from statistics import mean, median
 
 import pandas as pd
 import torch
-from measuring import check, command, in_project, print_table, read_metrics, timed
+from measuring import check, command, in_project, print_table, read_metrics, spliced, timed
 from names_peers import fasttext_supervised, linear_svm, textbook
 from other_surnames import other_surnames
 from sklearn.metrics import f1_score
@@ -45,13 +44,6 @@ def ranking(model, priors=None):
     ]
 
 
-def spliced_names(names, count):
-    """The first half of one name with the second of another, so that few lines repeat."""
-    rng = random.Random(0)
-    pairs = zip(rng.choices(names, k=count), rng.choices(names, k=count), strict=True)
-    return [a[: len(a) // 2 + 1] + b[len(b) // 2 :] for a, b in pairs]
-
-
 def main(folder):
     command(folder, "kedro", "run", "--to-nodes=names.split")  # the download is not timed
     rows = pd.read_parquet(folder / "data/03_primary/names/split_rows.parquet")
@@ -72,7 +64,7 @@ def main(folder):
     ours, uniform = (pd.DataFrame(each).mean().to_dict() for each in (runs, uniform_runs))
     calibration, seconds, _ = (ours.pop(key) for key in ("calibration", "s", "MB"))
 
-    names, bulk = spliced_names(rows["text"].tolist(), 3_000_000), {}
+    names, bulk = spliced(rows["text"].tolist(), 3_000_000), {}
     for count in (1, 100_000, 1_000_000, 3_000_000):
         (folder / "names.txt").write_text("\n".join(names[:count]), encoding="utf-8")
         bulk[count] = command(folder, "seqloom", "classify", "--json", stdin=folder / "names.txt")

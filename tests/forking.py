@@ -20,14 +20,21 @@ _LOADED += [
 CAN_FORK = sys.platform == "linux"
 
 
+def start_forked(arguments, folder, stdin, scratch):
+    """The process, and the files of its three streams."""
+    context = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")
+    if CAN_FORK:
+        context.set_forkserver_preload(_LOADED)
+    streams = [scratch / name for name in ("stdin", "stdout", "stderr")]
+    streams[0].write_bytes(stdin)
+    process = context.Process(target=_main, args=(arguments, folder, dict(os.environ), streams))
+    process.start()
+    return process, streams
+
+
 def run_forked(arguments, folder, stdin):
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_LOADED)
     with TemporaryDirectory() as scratch:
-        streams = [Path(scratch, name) for name in ("stdin", "stdout", "stderr")]
-        streams[0].write_bytes(stdin)
-        process = context.Process(target=_main, args=(arguments, folder, dict(os.environ), streams))
-        process.start()
+        process, streams = start_forked(arguments, folder, stdin, Path(scratch))
         process.join()
         output = [stream.read_bytes() for stream in streams[1:]]
     return subprocess.CompletedProcess(arguments, process.exitcode, *output)

@@ -2,15 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import pytest
 import yaml
-from forking import CAN_FORK, run_forked
+from forking import CAN_FORK, run_forked, start_forked
 
 from seqloom.inference.word_vectors import WordVectors
 from seqloom.parameters import validate_parameters
@@ -102,6 +107,26 @@ def command(folder, *arguments, stdin=b"", check=True, **environment):
     assert "Traceback" not in result.stderr, result.stderr
     assert (result.returncode == 0) == check, result.stderr
     return result
+
+
+@contextmanager
+def serving(folder, *options):
+    """A running `seqloom serve`: its address, and a function that gives its output so far."""
+    with TemporaryDirectory() as scratch:
+        line = ["seqloom", "serve", "--port=0", *map(str, options)]
+        process, streams = start_forked(line, folder, b"", Path(scratch))
+
+        def log():
+            return "".join(path.read_text("utf-8") for path in streams[1:] if path.exists())
+
+        try:
+            while not (found := re.search(r"http://\S+(?=/ )", log())):
+                assert process.is_alive(), log()
+                time.sleep(0.05)
+            yield SimpleNamespace(url=found[0], log=log, folder=folder)
+        finally:
+            process.terminate()
+            process.join()
 
 
 def read_json(path):

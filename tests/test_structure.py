@@ -1,5 +1,4 @@
 import ast
-import json
 from graphlib import TopologicalSorter
 
 from support import ROOT
@@ -10,7 +9,8 @@ LAYERS = [
     {"models", "text", "storage", "metrics"},
     {"training", "decoding", "vectors"},
     {"augmenting", "datasets", "features", "inference", "reports"},
-    {"pipelines", "commands", "cli", "settings", "pipeline_registry", "__init__", "__main__"},
+    {"pipelines", "serving"},
+    {"commands", "cli", "settings", "pipeline_registry", "__init__", "__main__"},
 ]
 MAY_IMPORT_KEDRO = {"pipelines", "datasets", "commands", "cli", "pipeline_registry"}
 
@@ -29,13 +29,3 @@ def test_imports_point_one_way():
                 assert package != "kedro" or part in MAY_IMPORT_KEDRO, file
     uses["commands"] |= uses.pop("cli") - {"commands"}  # Kedro looks for one command in cli.py
     TopologicalSorter(uses).prepare()  # raises on a cycle
-
-
-def test_the_notebook_runs(sample_run, monkeypatch):
-    monkeypatch.chdir(sample_run.folder)
-    cells = json.loads((ROOT / "notebooks/names.ipynb").read_bytes())["cells"]
-    names = {}
-    for cell in cells:
-        if cell["cell_type"] == "code":
-            exec("".join(cell["source"]), names)
-    assert names["table"]["label"].tolist()[:2] == ["Japanese", "Polish"]

@@ -10,6 +10,7 @@ from seqloom.commands.models import models
 from seqloom.commands.reproduce import reproduce
 from seqloom.commands.run import run
 from seqloom.commands.segment import segment
+from seqloom.commands.serve import serve
 from seqloom.commands.translate import translate
 from seqloom.commands.vectors import vectors
 
@@ -26,6 +27,7 @@ from seqloom.commands.vectors import vectors
         models,
         evaluate,
         reproduce,
+        serve,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -10,7 +10,7 @@ from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import answering, choosing_model, text_blocks
 
 if TYPE_CHECKING:
-    from seqloom.commands.vector_answers import Answer
+    from seqloom.inference.vector_answers import Answer
     from seqloom.inference.word_vectors import WordVectors
 
 _LINES_AT_ONCE = 1024
@@ -103,11 +103,11 @@ def _answer(
     as_json: bool,
     **options: int,
 ) -> None:
-    from seqloom.commands import vector_answers
     from seqloom.commands.lines import json_lines
+    from seqloom.inference import vector_answers
 
     answer: Callable[..., list[Answer]] = getattr(vector_answers, question)
-    render = json_lines if as_json else vector_answers.as_lines
+    render = json_lines if as_json else _as_lines
     with plain_errors():
         loaded = _load(model, env)
         for block in text_blocks(texts, encoding):
@@ -116,6 +116,29 @@ def _answer(
             for start in range(0, len(block), _LINES_AT_ONCE):
                 lines = block[start : start + _LINES_AT_ONCE]
                 click.echo(render(answer(loaded, lines, **options)), nl=False)
+
+
+def _as_lines(answers: "list[Answer]") -> bytes:
+    import numpy as np
+    import orjson
+
+    from seqloom.commands.lines import text_line
+
+    def line(answer: "Answer") -> str:
+        question, result, *reason = answer.values()
+        if reason:
+            cells = [f"no answer: {reason[0]}"]
+        elif isinstance(result, np.ndarray):
+            numbers = orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY)
+            cells = [numbers[1:-1].decode().replace(",", " ")]
+        elif isinstance(result, float):
+            cells = [f"{result:.3f}"]
+        else:
+            cells = [f"{entry['word']} {entry['similarity']:.3f}" for entry in result]
+        asked = [question] if isinstance(question, str) else question
+        return text_line([*([" ".join(asked)] if "words" in answer else asked), *cells])
+
+    return "".join(map(line, answers)).encode()
 
 
 def _note_unseen(loaded: "WordVectors", words: list[str]) -> None:

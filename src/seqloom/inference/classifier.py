@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, Self, TypedDict, cast, overload
+from typing import Any, NotRequired, Self, cast, overload
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from typing_extensions import TypedDict
 
 from seqloom.errors import SeqloomError
 from seqloom.inference.priors import Priors, log_priors
@@ -39,6 +40,8 @@ class Classification(TypedDict):
 
 @dataclass(frozen=True, repr=False)
 class TextClassifier:
+    """Ranks its `labels` with `classify`, or gives them all with `probabilities`."""
+
     normalisation: NormaliseParameters
     settings: ClassifierParameters
     vocabulary: Vocabulary

@@ -2,7 +2,9 @@
 
 import heapq
 from collections.abc import Mapping
-from typing import NotRequired, TypedDict
+from typing import NotRequired
+
+from typing_extensions import TypedDict
 
 from seqloom.decoding.search import Outcome
 from seqloom.text.codec import Codec, Segment

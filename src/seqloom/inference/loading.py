@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from seqloom.errors import SeqloomError
 from seqloom.layout import models_folder
@@ -16,13 +17,30 @@ if TYPE_CHECKING:
     from seqloom.inference.translator import Translator
     from seqloom.inference.word_vectors import WordVectors
 
-# What each kind is, its command, and the pipeline that trains one under a new name.
-_KINDS = {
-    "classifier": ("a classifier", "classify", "names"),
-    "translator": ("a translator", "translate", "translation"),
-    "vectors": ("a set of word vectors", "vectors", "embeddings"),
-    "tagger": ("an entity tagger", "entities", "entities"),
+    Model = TextClassifier | Translator | WordVectors | EntityTagger
+
+
+class Kind(NamedTuple):
+    what: str
+    command: str
+    pipelines: tuple[str, ...]  # that make one
+    module: str  # in this package
+    type: str
+
+
+KINDS = {
+    "classifier": Kind(
+        "a classifier", "classify", ("names", "reviews"), "classifier", "TextClassifier"
+    ),
+    "translator": Kind(
+        "a translator", "translate", ("translation", "dates"), "translator", "Translator"
+    ),
+    "vectors": Kind(
+        "a set of word vectors", "vectors", ("embeddings",), "word_vectors", "WordVectors"
+    ),
+    "tagger": Kind("an entity tagger", "entities", ("entities",), "tagger", "EntityTagger"),
 }
+PIPELINE_KINDS = {pipeline: name for name, kind in KINDS.items() for pipeline in kind.pipelines}
 
 
 def load_bundle(model: str | PathLike[str], env: str | None, kind: str | None = None) -> Bundle:
@@ -31,34 +49,22 @@ def load_bundle(model: str | PathLike[str], env: str | None, kind: str | None = 
 
 
 def bundle_in(folder: Path, model: str | PathLike[str], kind: str | None) -> Bundle:
-    pipeline = _KINDS[kind][2] if kind else "PIPELINE"
-    if model in ("names", "translation", "dates", "embeddings", "reviews", "entities"):
+    pipeline = KINDS[kind].pipelines[0] if kind else "PIPELINE"
+    if model in PIPELINE_KINDS:
         pipeline = str(model)
     bundle = read_bundle(find_bundle(model, folder, pipeline))
     found = bundle.manifest.get("kind")
-    if found not in _KINDS:
+    if found not in KINDS:
         raise SeqloomError(f"This release cannot open models of the kind {found!r}.")
     if kind and found != kind:
-        what, command, _ = _KINDS[found]
         raise SeqloomError(
-            f"{model} is {what}, not {_KINDS[kind][0]}. Use it with `seqloom {command}`."
+            f"{model} is {KINDS[found].what}, not {KINDS[kind].what}. "
+            f"Use it with `seqloom {KINDS[found].command}`."
         )
     return bundle
 
 
-def as_model(bundle: Bundle) -> TextClassifier | Translator | WordVectors | EntityTagger:
-    if bundle.manifest["kind"] == "tagger":
-        from seqloom.inference.tagger import EntityTagger
-
-        return EntityTagger.from_bundle(bundle)
-    if bundle.manifest["kind"] == "vectors":
-        from seqloom.inference.word_vectors import WordVectors
-
-        return WordVectors.from_bundle(bundle)
-    if bundle.manifest["kind"] == "translator":
-        from seqloom.inference.translator import Translator
-
-        return Translator.from_bundle(bundle)
-    from seqloom.inference.classifier import TextClassifier
-
-    return TextClassifier.from_bundle(bundle)
+def as_model(bundle: Bundle) -> Model:
+    kind = KINDS[bundle.manifest["kind"]]
+    module = import_module(f"seqloom.inference.{kind.module}")  # word vectors need no torch
+    return cast("Model", getattr(module, kind.type).from_bundle(bundle))

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import NotRequired, TypedDict, cast, get_args, overload
+from typing import NotRequired, cast, get_args, overload
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from seqloom.errors import SeqloomError, did_you_mean
 from seqloom.inference.texts import chunks, is_one_text

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Self, TypedDict, cast, overload
+from typing import Any, Self, cast, overload
 
 import numpy as np
 import torch
+from typing_extensions import TypedDict
 
 from seqloom.decoding.viterbi import best_tags
 from seqloom.inference.texts import chunks, is_one_text
@@ -36,6 +37,8 @@ class Tagged(TypedDict):
 
 @dataclass(frozen=True, repr=False)
 class EntityTagger:
+    """Finds spans of its `types` with `entities`."""
+
     settings: TaggerModelParameters
     vocabulary: TaggerVocabulary
     network: TaggerNetwork

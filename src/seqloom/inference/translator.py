@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NotRequired, Self, TypedDict, Unpack, cast, overload
+from typing import Any, NotRequired, Self, Unpack, cast, overload
 
 import numpy as np
 import torch
+from typing_extensions import TypedDict
 
 from seqloom.decoding.hypotheses import Hypothesis
 from seqloom.decoding.sampling import Sampler, Sampling, sample
@@ -55,8 +56,15 @@ class Alignment(TypedDict):
     weights: list[list[float]]  # [target, source]
 
 
+class Attention(TypedDict):
+    text: str
+    sentences: list[Alignment]
+
+
 @dataclass(frozen=True, repr=False)
 class Translator:
+    """Translates with `translate`, and shows where it looked with `attention`."""
+
     codec: Codec
     settings: Seq2SeqModelParameters
     model: Seq2Seq

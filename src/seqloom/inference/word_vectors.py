@@ -37,6 +37,8 @@ class Found(NamedTuple):
 
 
 class WordVectors:
+    """The vectors of `words`, as the rows of `matrix`, and the questions that they answer."""
+
     def __init__(self, table: VectorTable, manifest: dict[str, Any]) -> None:
         self._table, self.manifest = table, manifest
         self.words, self.matrix, self.dimensions = (
@@ -44,6 +46,10 @@ class WordVectors:
             table.vectors,
             table.shape.dimensions,
         )
+
+    def __repr__(self) -> str:
+        name, version = self.manifest.get("name"), self.manifest.get("version")
+        return f"<WordVectors {name} {version}, {len(self.words):,} words>"
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:

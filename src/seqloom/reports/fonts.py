@@ -1,6 +1,7 @@
 """Chinese characters for a reader whose machine has no font for them."""
 
 import base64
+from functools import cache
 
 import regex
 import uharfbuzz
@@ -17,6 +18,13 @@ def font_for(text: str) -> bytes:
     wanted.flags = uharfbuzz.SubsetFlags.NO_HINTING | uharfbuzz.SubsetFlags.NO_LAYOUT_CLOSURE
     face = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(FONT_PATH)), _SIMPLIFIED_CHINESE)
     return bytes(uharfbuzz.subset(face, wanted).blob.data)
+
+
+@cache
+def chinese_font() -> bytes:
+    """For a page whose text is not known in advance: the usual characters and punctuation."""
+    ranges = (range(0x3000, 0x3040), range(0x4E00, 0xA000), range(0xFF00, 0xFFF0))
+    return font_for("".join(chr(point) for each in ranges for point in each))
 
 
 def font_rule(text: str) -> str:

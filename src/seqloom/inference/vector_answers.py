@@ -1,13 +1,9 @@
-"""What `seqloom vectors` answers for a block of lines. An answer with no result has a reason."""
+"""What the command and the server answer about vectors. An answer with no result has a reason."""
 
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-import numpy as np
-import orjson
-
-from seqloom.commands.lines import text_line
 from seqloom.inference.word_vectors import Ranking, WordVectors
 from seqloom.vectors.table import Floats
 
@@ -56,24 +52,6 @@ def similarity(vectors: WordVectors, lines: list[str]) -> list[Answer]:
         for pair, cosine in zip(pairs, cosines, strict=True)
     ]
     return _answers("texts", pairs, "similarity", cosines, reasons)
-
-
-def as_lines(answers: list[Answer]) -> bytes:
-    def line(answer: Answer) -> str:
-        question, result, *reason = answer.values()
-        if reason:
-            cells = [f"no answer: {reason[0]}"]
-        elif isinstance(result, np.ndarray):
-            numbers = orjson.dumps(result, option=orjson.OPT_SERIALIZE_NUMPY)
-            cells = [numbers[1:-1].decode().replace(",", " ")]
-        elif isinstance(result, float):
-            cells = [f"{result:.3f}"]
-        else:
-            cells = [f"{entry['word']} {entry['similarity']:.3f}" for entry in result]
-        asked = [question] if isinstance(question, str) else question
-        return text_line([*([" ".join(asked)] if "words" in answer else asked), *cells])
-
-    return "".join(map(line, answers)).encode()
 
 
 def _ranked(

@@ -1,0 +1,13 @@
+"""How much the server takes on."""
+
+MAX_BODY_BYTES = 4 << 20
+MAX_TEXTS = 10_000
+MAX_CHARACTERS = 20_000  # of one text
+MAX_DICTIONARY_LINES = 10_000
+MAX_CONNECTIONS = 1024
+MAX_WAITING = 256  # requests for one model
+MAX_SECONDS = 120  # from a request's arrival to its answer
+
+# A unit of work is roughly what one character costs a translator's one hypothesis: 10 to 20 µs.
+MAX_WORK = 2_000_000  # of one request
+ROUND_WORK = 20_000  # after which other requests for the same model get a turn
