@@ -129,5 +129,12 @@ def serving(folder, *options):
             process.join()
 
 
+def close_to(answers, tolerance=1e-4):
+    """Equal to the same answers with other rounding."""
+    return json.loads(
+        json.dumps(answers), parse_float=lambda n: pytest.approx(float(n), abs=tolerance)
+    )
+
+
 def read_json(path):
     return json.loads(Path(path).read_bytes())

@@ -59,7 +59,7 @@ augmentation.trained_translators:
 
 augmentation.translators:
   type: seqloom.datasets.TranslatorsDataset
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   parameters: ${param:augmentation}
   metadata: {kedro-viz: {layer: primary}}
 

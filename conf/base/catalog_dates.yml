@@ -35,14 +35,14 @@ dates.word_vectors:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:dates.vocabulary.vectors}
   kind: vectors
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 dates.start_model:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:dates.start_from}
   kind: translator
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 dates.vocabulary:

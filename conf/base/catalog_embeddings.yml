@@ -1,4 +1,4 @@
-# ${data:} is data, or data/sample in the sample environment. ${param:KEY} is a parameter.
+# ${data:} is the data folder, or its sample/ in the sample environment. ${param:KEY} is a parameter.
 
 embeddings.source:
   type: seqloom.datasets.CorpusSourceDataset
@@ -42,7 +42,7 @@ embeddings.start_model:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:embeddings.start_from}
   kind: vectors
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 embeddings.vocabulary:

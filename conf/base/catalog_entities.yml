@@ -43,7 +43,7 @@ entities.start_model:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:entities.start_from}
   kind: tagger
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 entities.vocabulary:

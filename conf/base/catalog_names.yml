@@ -1,4 +1,4 @@
-# ${data:} is data, or data/sample in the sample environment. ${param:KEY} is a parameter.
+# ${data:} is the data folder, or its sample/ in the sample environment. ${param:KEY} is a parameter.
 
 names.source:
   type: seqloom.datasets.LabelledSourceDataset
@@ -41,7 +41,7 @@ names.start_model:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:names.start_from}
   kind: classifier
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 names.vocabulary:

@@ -49,7 +49,7 @@ reviews.segmented_rows:
 reviews.augmented:
   type: seqloom.datasets.NamedVariantsDataset
   run: ${param:reviews.augmented}
-  folder: ${data:}/05_model_input
+  path: ${data:}/05_model_input
   metadata: {kedro-viz: {layer: primary}}
 
 reviews.training_rows:
@@ -66,7 +66,7 @@ reviews.start_model:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:reviews.start_from}
   kind: classifier
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 reviews.vocabulary:

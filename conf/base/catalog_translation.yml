@@ -1,4 +1,4 @@
-# ${data:} is data, or data/sample in the sample environment. ${param:KEY} is a parameter.
+# ${data:} is the data folder, or its sample/ in the sample environment. ${param:KEY} is a parameter.
 
 translation.source:
   type: seqloom.datasets.PairsSourceDataset
@@ -41,14 +41,14 @@ translation.word_vectors:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:translation.vocabulary.vectors}
   kind: vectors
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 translation.start_model:
   type: seqloom.datasets.NamedModelDataset
   model: ${param:translation.start_from}
   kind: translator
-  folder: ${data:}/06_models
+  path: ${data:}/06_models
   metadata: {kedro-viz: {layer: primary}}
 
 translation.vocabulary:

@@ -54,6 +54,8 @@ dates:
     device: auto
     precision: auto
     threads: 1
+    processes: 1 # that share each batch, with a GPU each if there are any
+    cuda_graphs: true # replay a Transformer's step on a GPU, in place of launching each kernel
     checkpoint_seconds: 60
 
   search:

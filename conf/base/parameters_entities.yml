@@ -32,4 +32,5 @@ entities:
     device: auto # auto, cpu, cuda or mps
     precision: auto # auto, fp32 or bf16
     threads: 0 # 0 uses every core
+    processes: 1 # that share each batch, with a GPU each if there are any
     checkpoint_seconds: 60 # within an epoch; the end of each epoch is always saved

@@ -45,4 +45,5 @@ names:
     device: auto # auto, cpu, cuda or mps
     precision: auto # auto, fp32 or bf16
     threads: 1 # 0 uses every core, which a model this small gains little from
+    processes: 1 # that share each batch, with a GPU each if there are any
     checkpoint_seconds: 60 # within an epoch; the end of each epoch is always saved

@@ -53,4 +53,5 @@ reviews:
     device: auto # auto, cpu, cuda or mps
     precision: auto # auto, fp32 or bf16
     threads: 1 # 0 uses every core
+    processes: 1 # that share each batch, with a GPU each if there are any
     checkpoint_seconds: 60 # within an epoch; the end of each epoch is always saved

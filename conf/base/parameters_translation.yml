@@ -56,6 +56,8 @@ translation:
     device: auto # auto, cpu, cuda or mps
     precision: auto # auto, fp32 or bf16
     threads: 0 # 0 uses every core
+    processes: 1 # that share each batch, with a GPU each if there are any
+    cuda_graphs: true # replay a Transformer's step on a GPU, in place of launching each kernel
     checkpoint_seconds: 60 # within an epoch; the end of each epoch is always saved
 
   search: # for the report, and stored in the model as its defaults

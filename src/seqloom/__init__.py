@@ -44,21 +44,31 @@ if not TYPE_CHECKING:  # which would let any misspelt name pass
 
 
 @overload
-def load(model: Literal["names", "reviews"], env: str | None = None) -> TextClassifier: ...
+def load(
+    model: Literal["names", "reviews"], env: str | None = None, device: str | None = None
+) -> TextClassifier: ...
 @overload
-def load(model: Literal["translation", "dates"], env: str | None = None) -> Translator: ...
+def load(
+    model: Literal["translation", "dates"], env: str | None = None, device: str | None = None
+) -> Translator: ...
 @overload
-def load(model: Literal["embeddings"], env: str | None = None) -> WordVectors: ...
+def load(
+    model: Literal["embeddings"], env: str | None = None, device: str | None = None
+) -> WordVectors: ...
 @overload
-def load(model: Literal["entities"], env: str | None = None) -> EntityTagger: ...
+def load(
+    model: Literal["entities"], env: str | None = None, device: str | None = None
+) -> EntityTagger: ...
 @overload
-def load(model: str | PathLike[str], env: str | None = None) -> Model: ...
-def load(model: str | PathLike[str], env: str | None = None) -> Model:
+def load(
+    model: str | PathLike[str], env: str | None = None, device: str | None = None
+) -> Model: ...
+def load(model: str | PathLike[str], env: str | None = None, device: str | None = None) -> Model:
     """Load a trained model by its name (the latest version), NAME@VERSION, or its bundle's path.
 
     `env="sample"` looks among the models of sample runs. Each model takes a string, or a list or
-    pandas Series of them.
+    pandas Series of them. `device` is auto, cpu, cuda or mps, in place of SEQLOOM_DEVICE.
     """
     from seqloom.inference.loading import as_model, load_bundle
 
-    return as_model(load_bundle(model, env))
+    return as_model(load_bundle(model, env), device)

@@ -1,7 +1,8 @@
 """Kedro takes a project's own commands from this module: here, its `run`."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import click
@@ -40,8 +41,21 @@ def run(
         options["runner_params"] |= {"max_workers": 1}
     # Passing --pipeline on as --pipelines spares users Kedro's deprecation warning.
     names = [*pipelines, *([pipeline] if pipeline else [])]
-    with plain_errors(), passing_on_ctrl_c(), _plain_selection_errors(names):
-        context.invoke(kedro_run, pipeline=None, pipelines=names, **options)
+    with plain_errors(), _leading(options["runner"]) as is_first:
+        if is_first:
+            with passing_on_ctrl_c(), _plain_selection_errors(names):
+                context.invoke(kedro_run, pipeline=None, pipelines=names, **options)
+
+
+def _leading(runner: str | None) -> AbstractContextManager[bool]:
+    """Of torchrun's processes, only the first runs the pipeline."""
+    if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ.get("WORLD_SIZE", "1") == "1":
+        return nullcontext(True)
+    if str(runner).endswith("ParallelRunner"):
+        raise click.UsageError("Under torchrun, nodes cannot run in processes of their own.")
+    from seqloom.training.group import under_torchrun
+
+    return under_torchrun()
 
 
 @contextmanager

@@ -4,9 +4,8 @@ import os
 import tomllib
 from pathlib import Path
 
-from seqloom.errors import SeqloomError
-
 SAMPLE_ENV = "sample"
+DATA_VARIABLE = "SEQLOOM_DATA"
 REPRODUCING = "_reproducing"  # the name of a model that exists only to be compared
 
 
@@ -28,13 +27,22 @@ def find_project() -> Path | None:
     return None
 
 
-def data_folder(env: str | None) -> str:
-    """Relative to the project. Sample runs have their own, so they never hide a real run."""
-    return "data/sample" if (env or os.environ.get("KEDRO_ENV")) == SAMPLE_ENV else "data"
+def project_folder() -> Path:
+    return find_project() or Path.cwd()
 
 
-def models_folder(env: str | None) -> Path:
-    project = find_project() or Path.cwd()
-    if env and env not in (SAMPLE_ENV, "base", "local") and not (project / "conf" / env).is_dir():
-        raise SeqloomError(f"There is no environment {env!r} in {project / 'conf'}.")
-    return project / data_folder(env) / "06_models"
+def data_address(env: str | None) -> str:
+    """A folder, which may be relative to the project, or an address such as s3://bucket/data.
+
+    Sample runs have their own, so they never hide a real run.
+    """
+    root = expanded(os.environ.get(DATA_VARIABLE) or "data").rstrip("/")
+    return f"{root}/sample" if (env or os.environ.get("KEDRO_ENV")) == SAMPLE_ENV else root
+
+
+def expanded(address: str) -> str:
+    return address if is_address(address) else str(Path(address).expanduser())
+
+
+def is_address(place: object) -> bool:
+    return "://" in str(place)

@@ -108,6 +108,7 @@ class LoopParameters(Section):
     precision: Annotated[Literal["auto", "fp32", "bf16"], AnyCase]
     threads: int = Field(ge=0, le=1024)
     checkpoint_seconds: float = Field(ge=0)
+    processes: int = Field(1, ge=1, le=256)
 
 
 class TrainParameters(LoopParameters):
@@ -213,6 +214,7 @@ class Seq2SeqTrainParameters(LoopParameters):
     label_smoothing: Share
     teacher_forcing: Ratio
     final_teacher_forcing: Ratio | None
+    cuda_graphs: bool = True
 
 
 class SearchParameters(Section):

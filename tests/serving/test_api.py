@@ -5,17 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
-from support import FIXTURES, command, sample_names, serving
+from support import FIXTURES, close_to, command, sample_names, serving
 
 from seqloom.serving import limits
 
 
 def post(server, path, **body):
     return requests.post(f"{server.url}/v1/{path}", json=body, timeout=60)
-
-
-def rounded(text):
-    return json.loads(text, parse_float=lambda number: pytest.approx(float(number), abs=1e-4))
 
 
 @pytest.mark.parametrize(
@@ -37,7 +33,7 @@ def test_results_are_those_of_the_command(server, path, options, texts):
     flags = [f"--{k.replace('_', '-')}" + f"={v}" * (v is not True) for k, v in options.items()]
     typed = "".join(f"{text}\n" for text in texts).encode()
     printed = command(server.folder, "seqloom", *path.split("/"), *flags, "--json", stdin=typed)
-    expected = [*map(rounded, printed.stdout.splitlines())]
+    expected = close_to([*map(json.loads, printed.stdout.splitlines())])
     assert post(server, path, texts=texts, **options).json() == {"results": expected}
     assert post(server, path, texts=[], **options).json() == {"results": []}
 
@@ -50,7 +46,7 @@ def test_clients_at_once_each_get_their_own_answers(server, classifier):
     with ThreadPoolExecutor(16) as pool:
         answers = pool.map(lambda each: post(server, "classify", texts=each[0], top=each[1]), asked)
     for (texts, top), answer in zip(asked, answers, strict=True):
-        assert answer.json()["results"] == rounded(json.dumps(classifier.classify(texts, top)))
+        assert answer.json()["results"] == close_to(classifier.classify(texts, top))
 
 
 @pytest.mark.parametrize(

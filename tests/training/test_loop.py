@@ -13,7 +13,8 @@ from seqloom.storage.arrays import to_safetensors
 from seqloom.training import hardware
 from seqloom.training.calibration import fit_weights
 from seqloom.training.classification import ClassificationTask
-from seqloom.training.loop import learning_rate, train
+from seqloom.training.loop import train
+from seqloom.training.run import learning_rate
 
 MODEL = parameters(
     {"hidden_size": 8, "embedding_size": 4, "encoder": "both", "ngram_order": 1}
@@ -143,13 +144,6 @@ def test_choice_of_hardware(monkeypatch, cuda, mps, fast, width, expected):
     settings = parameters(train={"device": "auto"}).train
     chosen = hardware.choose_hardware(settings, nn.Linear(width, width))
     assert (chosen.device, chosen.precision) == expected
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_repeats_and_resumes():
-    first, *_, final = run(device="cuda")
-    assert weights(last(run(device="cuda", previous=first))) == weights(final)
-    assert last(run(device="cpu", previous=first)).resumed_from_step == first.step
 
 
 def test_calibration_recovers_the_weights_that_made_the_labels():

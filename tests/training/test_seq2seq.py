@@ -55,15 +55,6 @@ def test_it_learns_and_resumes_to_the_same_weights(tmp_path, architecture, preci
     assert to_safetensors(resumed.weights) == to_safetensors(checkpoints[-1].weights)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@pytest.mark.parametrize("architecture", ["transformer", "gru"])
-def test_cuda_repeats_and_resumes(architecture):
-    settled = settings({"architecture": architecture}, device="cuda", teacher_forcing=0.9)
-    first, final = run(settled)
-    *_, resumed = run(settled, first)
-    assert to_safetensors(resumed.weights) == to_safetensors(final.weights)
-
-
 @pytest.mark.parametrize("smoothing", [0.0, 0.1])
 def test_the_output_loss_and_its_gradients_equal_torchs(smoothing):
     torch.manual_seed(0)

@@ -25,8 +25,8 @@ class Leg(Protocol):
 class BundleLeg:
     block_bytes, shares_cores = 100_000, True
 
-    def __init__(self, bundle: Bundle) -> None:
-        self._translator = Translator.from_bundle(bundle)
+    def __init__(self, bundle: Bundle, device: str | None = None) -> None:
+        self._translator = Translator.from_bundle(bundle, device)
         self.name = f"{bundle.manifest['name']} {bundle.manifest.get('version', '')}".strip()
         self.identity = Arrays(bundle.model | {"by": version("seqloom")}, bundle.weights).digest()
 

@@ -44,7 +44,7 @@ def _open(leg: str, parameters: AugmentationParameters, models: Path) -> Leg:
         source = str(path) if is_folder else model
         return HuggingFaceLeg(source, leg, parameters.prefixes.get(leg), parameters.device)
     try:
-        return BundleLeg(bundle_in(models, model, "translator"))
+        return BundleLeg(bundle_in(models, model, "translator"), parameters.device)
     except NoSuchModelError as error:
         raise SeqloomError(str(error).partition("\n")[0]) from error  # without its advice
 

@@ -29,7 +29,9 @@ def init(folder: Path) -> None:
     # The catalog stays in the package, where it always matches the pipelines.
     copied = [
         conf / "logging.yml",
+        conf / "airflow_dag.j2",
         *conf.glob("base/parameters*"),
+        *conf.glob("gpu/parameters*"),
         *conf.glob("sample/parameters*"),
     ]
     files = _FILES | {

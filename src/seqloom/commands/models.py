@@ -7,7 +7,8 @@ import click
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import choosing_env, printing_json
 from seqloom.errors import SeqloomError, did_you_mean
-from seqloom.layout import REPRODUCING, models_folder
+from seqloom.layout import REPRODUCING
+from seqloom.storage.places import models_folder
 
 
 @click.command()

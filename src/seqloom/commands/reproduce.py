@@ -1,6 +1,5 @@
 """`seqloom reproduce`."""
 
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,9 @@ import click
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import choosing_env, printing_json
 from seqloom.commands.run import run_pipeline
-from seqloom.layout import REPRODUCING, SAMPLE_ENV, data_folder, find_project, models_folder
+from seqloom.layout import REPRODUCING, SAMPLE_ENV
+from seqloom.storage.atomic import remove
+from seqloom.storage.places import data_folder, models_folder, stand_in
 
 if TYPE_CHECKING:
     from seqloom.storage.bundle import Bundle
@@ -60,9 +61,9 @@ def _retrain(
     from seqloom.inference.reproduction import compare
     from seqloom.storage.bundle import read_bundle, versions
 
-    data = (find_project() or Path.cwd()) / data_folder(env)
+    data = data_folder(env)
     arguments = [f"--pipeline={pipeline}", "--tags=prepare,train", *[f"--env={env}"] * bool(env)]
-    with FileLock(data / ".reproduce.lock"):  # one at a time
+    with FileLock(stand_in(data / ".reproduce.lock")):  # one at a time
         _forget(data)
         try:
             run_pipeline(arguments, {pipeline: parameters | {"name": REPRODUCING}})
@@ -72,8 +73,8 @@ def _retrain(
 
 
 def _forget(data: Path) -> None:
-    for folder in data.glob(f"*/{REPRODUCING}"):
-        shutil.rmtree(folder, ignore_errors=True)
+    for folder in [*data.glob(f"*/{REPRODUCING}")]:
+        remove(folder)
 
 
 def _as_text(found: dict[str, Any], stored: "Bundle") -> str:

@@ -1,12 +1,11 @@
 """`seqloom run`."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import click
 
-from seqloom.layout import find_project, packaged_conf
+from seqloom.layout import packaged_conf, project_folder
 
 
 @click.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
@@ -19,7 +18,7 @@ def run(arguments: tuple[str, ...]) -> None:
 def run_pipeline(arguments: list[str], parameters: dict[str, Any] | None = None) -> None:
     """`parameters` stand for --params, which cannot carry a comma."""
     # Kedro reads this when it is first imported.
-    own_logging = (find_project() or Path.cwd()) / "conf" / "logging.yml"
+    own_logging = project_folder() / "conf" / "logging.yml"
     logging_file = own_logging if own_logging.is_file() else packaged_conf() / "logging.yml"
     os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(logging_file))
 

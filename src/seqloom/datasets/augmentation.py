@@ -11,6 +11,7 @@ from kedro_datasets._typing import JSONPreview
 from seqloom.datasets.files import FileDataset, TableDataset
 from seqloom.parameters import AugmentationParameters
 from seqloom.storage.augmented import find_augmented, read_augmented
+from seqloom.storage.places import stand_in
 from seqloom.storage.results import results_folder, retire_results
 from seqloom.storage.translation_cache import TranslationCache
 
@@ -19,12 +20,12 @@ if TYPE_CHECKING:
 
 
 class TranslatorsDataset(FileDataset[None, "dict[str, Leg]"]):
-    """The translator of each leg: a model in `folder`, a path, or a Hugging Face name."""
+    """The translator of each leg: a model in `path`, a path, or a Hugging Face name."""
 
     def __init__(
-        self, folder: str, parameters: dict[str, Any], metadata: dict[str, Any] | None = None
+        self, path: str, parameters: dict[str, Any], metadata: dict[str, Any] | None = None
     ) -> None:
-        super().__init__(folder, metadata)
+        super().__init__(path, metadata)
         self._parameters = AugmentationParameters(**parameters)
         named = map(self._parameters.translators.get, self._parameters.legs)
         self.reads_results_of = [Path(model).name for model in named if model]
@@ -44,15 +45,14 @@ class TranslatorsDataset(FileDataset[None, "dict[str, Leg]"]):
 
 class TranslationCacheDataset(FileDataset[None, TranslationCache]):
     def load(self) -> TranslationCache:
-        return TranslationCache(self._path)
+        return TranslationCache(stand_in(self._path))  # SQLite needs a local file
 
     def save(self, data: None) -> None:
         raise DatasetError("The cache is written as it is used.")
 
     def preview(self) -> JSONPreview:
-        return JSONPreview(
-            json.dumps({"bytes": self._path.stat().st_size if self._exists() else 0})
-        )
+        file = stand_in(self._path)
+        return JSONPreview(json.dumps({"bytes": file.stat().st_size if file.exists() else 0}))
 
 
 class AugmentedDataset(TableDataset):
@@ -62,10 +62,10 @@ class AugmentedDataset(TableDataset):
 
 
 class NamedVariantsDataset(FileDataset[None, pd.DataFrame | None]):
-    """An augmented.parquet, by its run's name in `folder` or by its path. None if `run` is."""
+    """An augmented.parquet, by its run's name in `path` or by its path. None if `run` is."""
 
-    def __init__(self, run: str | None, folder: str, metadata: dict[str, Any] | None = None):
-        super().__init__(folder, metadata)
+    def __init__(self, run: str | None, path: str, metadata: dict[str, Any] | None = None):
+        super().__init__(path, metadata)
         self._run = run
         self.reads_results_of = [Path(run).parent.name or run] if run else []
 

@@ -12,9 +12,10 @@ from kedro_datasets._typing import HTMLPreview, JSONPreview, TablePreview
 from seqloom.errors import SeqloomError
 from seqloom.parameters import ProjectParameters
 from seqloom.storage.arrays import Arrays, read_arrays, write_arrays
-from seqloom.storage.atomic import write_atomically
+from seqloom.storage.atomic import remove_drafts, write_atomically
 from seqloom.storage.bundle import read_manifest, versions
 from seqloom.storage.checkpoint import Checkpoint
+from seqloom.storage.places import local_copy, place
 from seqloom.storage.results import retire_results
 from seqloom.storage.spool import Producer, Spool, read_spool, summary_path, write_spool
 from seqloom.validation import Section
@@ -27,11 +28,18 @@ Loaded = TypeVar("Loaded")
 
 class FileDataset(AbstractDataset[Saved, Loaded], Generic[Saved, Loaded]):
     def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
-        self._path = Path(filepath)
+        self._path = place(filepath)
         self.metadata = metadata
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": self._path.as_posix()}
+        return {"filepath": str(self._path)}
+
+    def claim(self) -> Path:
+        """What a run that saves this must have to itself."""
+        return self._path
+
+    def remove_drafts(self) -> None:
+        remove_drafts(self._path)
 
     def _exists(self) -> bool:
         return self._path.exists()
@@ -46,7 +54,7 @@ class TableDataset(FileDataset[pd.DataFrame, pd.DataFrame]):
     """Parquet, which keeps the surnames NA and Null."""
 
     def load(self) -> pd.DataFrame:
-        return pd.read_parquet(self._written())
+        return pd.read_parquet(local_copy(self._written()))
 
     def save(self, data: pd.DataFrame) -> None:
         write_atomically(self._path, data.to_parquet(index=False))
@@ -124,6 +132,10 @@ class SpoolDataset(FileDataset[Producer, Spool]):
 
     def preview(self) -> JSONPreview:
         return _preview_arrays(self.load().summary)
+
+    def remove_drafts(self) -> None:
+        for path in (self._path, summary_path(self._path)):
+            remove_drafts(path)
 
     def _exists(self) -> bool:
         return super()._exists() and summary_path(self._path).exists()

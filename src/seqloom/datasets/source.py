@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 from abc import abstractmethod
 from datetime import date
 from pathlib import Path
@@ -13,10 +14,13 @@ from kedro_datasets._typing import JSONPreview
 
 from seqloom.datasets.files import FileDataset, Loaded
 from seqloom.errors import SeqloomError
+from seqloom.layout import is_address
+from seqloom.storage.atomic import replacing
 from seqloom.storage.download import Remote, RemoteFile, RemoteZip, fetch
 from seqloom.storage.frames import as_frame
 from seqloom.storage.labelled import ReadOptions, read_labelled, read_texts
 from seqloom.storage.pairs import PairOptions, read_pairs
+from seqloom.storage.places import local_copy, place, stand_in
 from seqloom.storage.sources import SourceOptions
 from seqloom.storage.tagged import read_tagged
 from seqloom.text.dates import date_pairs
@@ -43,16 +47,29 @@ class _SourceDataset(FileDataset[None, Loaded]):
         self._remote: Remote | None = None
         if download and not own_path:
             self._remote = RemoteZip(**download) if "member" in download else RemoteFile(**download)
-        self._options = options
+        self._given = options
         self._offline_advice = offline_advice
 
     def load(self) -> Loaded:
+        is_local = not is_address(self._path)
+        path = local_copy(self._path) if is_local or self._exists() else stand_in(self._path)
         if self._remote:
-            fetch(self._remote, self._path, self._offline_advice)
-        return self._read()
+            fetch(self._remote, path, self._offline_advice)
+        if self._remote and not is_local and not self._exists():
+            with replacing(self._path) as draft:
+                shutil.copyfile(path, draft)
+        if not is_local and not self._exists():
+            raise SeqloomError(f"Cannot read {self._path}: No such file or directory.")
+        return self._read(path)
 
     @abstractmethod
-    def _read(self) -> Loaded: ...
+    def _read(self, path: Path) -> Loaded:
+        """From a local file or folder."""
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        parts = {key: file for key in ("validation", "test") if (file := self._given.get(key))}
+        return self._given | {key: str(local_copy(place(file))) for key, file in parts.items()}
 
     def save(self, data: None) -> None:
         raise DatasetError("A source is read-only.")
@@ -66,55 +83,54 @@ class _SourceDataset(FileDataset[None, Loaded]):
 
 
 class LabelledSourceDataset(_SourceDataset[pd.DataFrame]):
-    def _read(self) -> pd.DataFrame:
-        return read_labelled(self._path, ReadOptions(**self._options))
+    def _read(self, path: Path) -> pd.DataFrame:
+        return read_labelled(path, ReadOptions(**self._options))
 
 
 class TextsSourceDataset(_SourceDataset[pd.DataFrame]):
     """Texts that may have no labels."""
 
-    def _read(self) -> pd.DataFrame:
-        return read_texts(self._path, ReadOptions(**self._options))
+    def _read(self, path: Path) -> pd.DataFrame:
+        return read_texts(path, ReadOptions(**self._options))
 
 
 class TaggedSourceDataset(_SourceDataset[pd.DataFrame]):
-    def _read(self) -> pd.DataFrame:
-        return read_tagged(self._path, SourceOptions(**self._options))
-
-
-class UserDictionaryDataset(_SourceDataset[list[Entry]]):
-    """Empty if `filepath` is None."""
-
-    def __init__(
-        self, filepath: str | None, encoding: str | None, metadata: dict[str, Any] | None = None
-    ) -> None:
-        super().__init__(filepath or "no dictionary", metadata=metadata)
-        self._is_given, self._encoding = bool(filepath), encoding
-
-    def _read(self) -> list[Entry]:
-        return read_dictionary(self._path, self._encoding) if self._is_given else []
+    def _read(self, path: Path) -> pd.DataFrame:
+        return read_tagged(path, SourceOptions(**self._options))
 
 
 class PairsSourceDataset(_SourceDataset[pd.DataFrame]):
-    def _read(self) -> pd.DataFrame:
-        return read_pairs(self._path, PairOptions(**self._options))
+    def _read(self, path: Path) -> pd.DataFrame:
+        return read_pairs(path, PairOptions(**self._options))
 
 
-class OptionalPairsDataset(_SourceDataset[pd.DataFrame | None]):
-    """None if `filepath` is."""
+class _OptionalSourceDataset(_SourceDataset[Loaded]):
+    """One whose `filepath` may be None."""
 
-    def __init__(self, filepath: str | None, metadata: dict[str, Any] | None = None) -> None:
-        super().__init__(filepath or "no pairs", metadata=metadata)
-        self._is_given = bool(filepath)
+    def __init__(
+        self,
+        filepath: str | None,
+        encoding: str | None = None,
+        metadata: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(filepath or "none", metadata=metadata)
+        self._is_given, self._encoding = bool(filepath), encoding
 
-    def _read(self) -> pd.DataFrame | None:
-        return read_pairs(self._path, PairOptions()) if self._is_given else None
+
+class UserDictionaryDataset(_OptionalSourceDataset[list[Entry]]):
+    def _read(self, path: Path) -> list[Entry]:
+        return read_dictionary(path, self._encoding) if self._is_given else []
+
+
+class OptionalPairsDataset(_OptionalSourceDataset[pd.DataFrame | None]):
+    def _read(self, path: Path) -> pd.DataFrame | None:
+        return read_pairs(path, PairOptions(encoding=self._encoding)) if self._is_given else None
 
 
 class CorpusSourceDataset(_SourceDataset[Path]):
-    """Too large to load, so it gives its path."""
+    """Too large to load, so it gives its path or address."""
 
-    def _read(self) -> Path:
+    def _read(self, path: Path) -> Path:
         if not self._exists():
             raise SeqloomError(f"Cannot read {self._path}: No such file or directory.")
         return self._path
@@ -130,8 +146,8 @@ class ScoringSetDataset(_SourceDataset[Path | None]):
             logger.warning("%s\nThe report goes without that score.", error)
             return None
 
-    def _read(self) -> Path | None:
-        return self._path if self._exists() else None
+    def _read(self, path: Path) -> Path | None:
+        return path if path.exists() else None
 
 
 class DatesSourceDataset(PairsSourceDataset):
@@ -147,9 +163,9 @@ class DatesSourceDataset(PairsSourceDataset):
         super().__init__("generated", own, metadata=metadata)
         self._days = None if own["filepath"] else (first, last)
 
-    def _read(self) -> pd.DataFrame:
+    def _read(self, path: Path) -> pd.DataFrame:
         if not self._days:
-            return super()._read()
+            return super()._read(path)
         if self._options.get("validation") or self._options.get("test"):
             raise SeqloomError("With validation_source or test_source, also set dates.source.")
         pairs = enumerate(date_pairs(*map(date.fromisoformat, self._days)), start=1)

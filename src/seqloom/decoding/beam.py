@@ -19,7 +19,7 @@ def beam_search(model: Stepper, start: State, results: Results, beam: int) -> No
     margin = math.log(beam**2) if results.n_best == 1 else math.inf
     while len(frontier):
         scores, state = frontier.look_ahead(model)
-        scores, tokens = largest(scores, beam)  # [hypotheses, at most beam]
+        scores, tokens = (t.cpu() for t in largest(scores, beam))  # [hypotheses, at most beam]
         totals = state.spread(scores + frontier.log_probabilities[:, None], -torch.inf).flatten(1)
         totals, chosen = totals.topk(min(beam, totals.shape[1]))  # [sentences, at most beam]
 

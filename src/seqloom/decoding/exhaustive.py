@@ -21,6 +21,7 @@ def exhaustive_search(model: Stepper, start: State, results: Results, budget: in
     def children(frontier: Frontier) -> Iterator[Frontier]:
         """A slice at a time, so that no cache is copied before its turn."""
         scores, state = frontier.look_ahead(model)
+        scores = scores.cpu()
         scores += frontier.log_probabilities[:, None]
         promising = scores > results.floors[frontier.sentences, None]
         spent.index_add_(0, frontier.sentences, promising.sum(dim=1))

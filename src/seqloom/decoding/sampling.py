@@ -39,10 +39,8 @@ def sample(model: Stepper, start: State, limits: Tensor, sampler: Sampler) -> li
     frontier = Frontier.empty_prefixes(start)
     while len(frontier):
         scores, state = frontier.look_ahead(model)
-        rows, tokens = (
-            torch.arange(len(frontier)),
-            sampler.pick(scores, frontier.sentences.tolist()),
-        )
-        totals = frontier.log_probabilities + scores[rows, tokens]
-        frontier, _ = frontier.extend(state, rows, tokens, totals, results)
+        tokens = sampler.pick(scores, frontier.sentences.tolist())
+        totals = frontier.log_probabilities + scores.gather(1, tokens[:, None])[:, 0].cpu()
+        rows = torch.arange(len(frontier))
+        frontier, _ = frontier.extend(state, rows, tokens.cpu(), totals, results)
     return [Outcome(results.best(row), False) for row in range(len(limits))]

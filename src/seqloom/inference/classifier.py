@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NotRequired, Self, cast, overload
 
 import numpy as np
@@ -10,8 +11,10 @@ from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
 from seqloom.errors import SeqloomError
+from seqloom.inference.placement import Placement
 from seqloom.inference.priors import Priors, log_priors
 from seqloom.inference.texts import chunks, is_one_text
+from seqloom.models.classifier import ClassifierNetwork
 from seqloom.models.ensemble import Ensemble
 from seqloom.models.memory import Memory, favour_listed
 from seqloom.models.weights import get_weights, set_weights
@@ -23,6 +26,7 @@ from seqloom.text.normalise import normalise_or_refuse
 
 KIND = "classifier"
 UNSEEN_SCRIPT = "letters that the model never saw"
+_GPU_CHARACTERS = 50_000  # in one call
 
 
 class LabelProbability(TypedDict):
@@ -48,6 +52,11 @@ class TextClassifier:
     ensemble: Ensemble
     memory: Memory
     manifest: dict[str, Any] = field(default_factory=dict)
+    device: str | None = None
+
+    @cached_property
+    def _placement(self) -> Placement[ClassifierNetwork]:
+        return Placement(self.ensemble.network, self.device)
 
     def __repr__(self) -> str:
         name, version = self.manifest.get("name"), self.manifest.get("version")
@@ -127,7 +136,10 @@ class TextClassifier:
 
         log_shares = self.ensemble.log_shares
         own = None if priors is None else log_priors(priors, self.labels, log_shares)
-        scores = self.ensemble(self.vocabulary.encode(clean), own)
+        features = self.vocabulary.encode(clean)
+        with self._placement.network(sum(map(len, clean)) >= _GPU_CHARACTERS) as network:
+            members = self.ensemble.member_scores(features, network)
+        scores = self.ensemble.combine(members, features, own)
         favour_listed(scores, clean, self.memory, log_shares)
         return scores, reasons
 
@@ -143,7 +155,7 @@ class TextClassifier:
         return Bundle({"kind": KIND} | self.manifest, model, weights | indexes)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
+    def from_bundle(cls, bundle: Bundle, device: str | None = None) -> Self:
         with refusing_damage(bundle.folder):
             settings = ClassifierParameters(**bundle.model["settings"])
             vocabulary = Vocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
@@ -158,4 +170,5 @@ class TextClassifier:
                 ensemble,
                 bundle.model["memory"],
                 bundle.manifest,
+                device,
             )

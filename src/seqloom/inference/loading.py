@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from seqloom.errors import SeqloomError
-from seqloom.layout import models_folder
 from seqloom.storage.bundle import Bundle, find_bundle, read_bundle
+from seqloom.storage.places import models_folder
 
 if TYPE_CHECKING:
     from seqloom.inference.classifier import TextClassifier
@@ -64,7 +64,7 @@ def bundle_in(folder: Path, model: str | PathLike[str], kind: str | None) -> Bun
     return bundle
 
 
-def as_model(bundle: Bundle) -> Model:
+def as_model(bundle: Bundle, device: str | None = None) -> Model:
     kind = KINDS[bundle.manifest["kind"]]
     module = import_module(f"seqloom.inference.{kind.module}")  # word vectors need no torch
-    return cast("Model", getattr(module, kind.type).from_bundle(bundle))
+    return cast("Model", getattr(module, kind.type).from_bundle(bundle, device))

@@ -10,15 +10,17 @@ from seqloom.layout import packaged_conf
 from seqloom.parameters import ProjectParameters
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import MANIFEST, Bundle, is_edited, refusing_damage
+from seqloom.storage.places import place
 from seqloom.validation import flattened, validated
 
 _PIPELINES = {"classifier": "names", "translator": "translation", "tagger": "entities"}
 _FILES = ("source", "validation_source", "test_source", "userdict")
 _LEAST_AGREEMENT = 0.9
 _COMPARED = ("data", "word_vectors", "start_from", "parameters", "libraries")
-_MACHINE = ("device", "precision", "threads", "processor")
+_MACHINE = ("device", "precision", "threads", "processes", "processor")
 # Where a file lies does not matter, and what it holds is compared by its hash.
-_IGNORED = {"name", "start_from", "augmented", "vocabulary.vectors", "train.threads", *_FILES}
+_IGNORED = {"name", "start_from", "augmented", "vocabulary.vectors", *_FILES}
+_IGNORED |= {"train.threads", "train.processes"}  # compared as they were really used
 
 
 def recipe(bundle: Bundle, files: dict[str, str]) -> tuple[str, dict[str, Any]]:
@@ -35,6 +37,8 @@ def recipe(bundle: Bundle, files: dict[str, str]) -> tuple[str, dict[str, Any]]:
         if "max_epoch_steps" in parameters["train"].keys() - manifest["parameters"]["train"].keys():
             parameters["train"]["max_epoch_steps"] = None  # it was trained with no such limit
         parameters["train"]["threads"] = manifest["threads"]
+        if "processes" in manifest:  # torchrun's count is no parameter
+            parameters["train"]["processes"] = manifest["processes"]
         if origin := manifest.get("start_from"):
             parameters["start_from"] = _pinned(parameters["start_from"], origin)
         if origin := manifest.get("word_vectors"):
@@ -59,7 +63,7 @@ def _pipeline_of(bundle: Bundle) -> str:
 
 def _pinned(model: str, origin: dict[str, Any]) -> str:
     """A name or a folder of versions would now give a later one."""
-    path = Path(model).expanduser()
+    path = place(model)
     if (path / origin["version"]).is_dir():
         return str(path / origin["version"])
     is_name = path.name == model and not (path / MANIFEST).exists()

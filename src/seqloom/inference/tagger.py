@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self, cast, overload
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from typing_extensions import TypedDict
 
 from seqloom.decoding.viterbi import best_tags
+from seqloom.inference.placement import Placement
 from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.tagger import TaggerNetwork
 from seqloom.models.weights import get_weights, set_weights
@@ -21,6 +23,7 @@ from seqloom.text.normalise import plain_characters
 from seqloom.text.spans import INSIDE, OUTSIDE, Span, has_role, to_spans
 
 KIND = "tagger"
+_GPU_CHARACTERS = 20_000  # in one call
 
 
 class Entity(TypedDict):
@@ -43,6 +46,11 @@ class EntityTagger:
     vocabulary: TaggerVocabulary
     network: TaggerNetwork
     manifest: dict[str, Any] = field(default_factory=dict)
+    device: str | None = None
+
+    @cached_property
+    def _placement(self) -> Placement[TaggerNetwork]:
+        return Placement(self.network, self.device)
 
     def __repr__(self) -> str:
         name, version = self.manifest.get("name"), self.manifest.get("version")
@@ -77,7 +85,8 @@ class EntityTagger:
     def _spans(self, texts: list[str]) -> list[list[Span]]:
         plain = [plain_characters(text) for text in texts]
         lengths = np.array([len(text) for text in plain], np.int64)
-        scores = self.network.predict(self.vocabulary.encode(plain), lengths)
+        with self._placement.network(bool(lengths.sum() >= _GPU_CHARACTERS)) as network:
+            scores = network.predict(self.vocabulary.encode(plain), lengths)
         # No entity crosses the end of a line, or has a space at either end.
         points, tags = code_points("".join(plain)), np.arange(scores.shape[1])
         scores[np.ix_(points == ord("\n"), tags != OUTSIDE)] = -np.inf
@@ -92,11 +101,11 @@ class EntityTagger:
         return Bundle({"kind": KIND} | self.manifest, model, weights | keys)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
+    def from_bundle(cls, bundle: Bundle, device: str | None = None) -> Self:
         with refusing_damage(bundle.folder):
             settings = TaggerModelParameters(**bundle.model["settings"])
             vocabulary = TaggerVocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
             with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay
                 network = TaggerNetwork(settings, vocabulary)
             set_weights(network, under("network.", bundle.weights))
-            return cls(settings, vocabulary, network, bundle.manifest)
+            return cls(settings, vocabulary, network, bundle.manifest, device)

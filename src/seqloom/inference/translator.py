@@ -1,12 +1,14 @@
 """A trained encoder-decoder, ready to translate."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property
+from itertools import chain
 from typing import Any, NotRequired, Self, Unpack, cast, overload
 
 import numpy as np
 import torch
+from torch import Tensor
 from typing_extensions import TypedDict
 
 from seqloom.decoding.hypotheses import Hypothesis
@@ -14,8 +16,10 @@ from seqloom.decoding.sampling import Sampler, Sampling, sample
 from seqloom.decoding.search import Outcome, beam_width, search
 from seqloom.errors import SeqloomError
 from seqloom.inference.joining import Translation, join
+from seqloom.inference.placement import Placement
 from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.architectures import build_model
+from seqloom.models.devices import batch_for, to_device
 from seqloom.models.seq2seq import Seq2Seq, State, shifted
 from seqloom.models.weights import get_weights, set_weights
 from seqloom.parameters import MAX_BEAM, Search, SearchParameters, Seq2SeqModelParameters
@@ -24,13 +28,15 @@ from seqloom.storage.bundle import Bundle, refusing_damage
 from seqloom.text.alphabet import END
 from seqloom.text.batching import prediction_batches
 from seqloom.text.codec import Codec, Segment
-from seqloom.text.ragged import Ragged
+from seqloom.text.ragged import Ids, Ragged
 from seqloom.validation import validated
 
 KIND = "translator"
 # Hypotheses x source tokens in one batch: about 128 everyday sentences at a beam of 5.
 _BATCH_WORK = 8192
 Source = tuple[int, ...]
+# From a batch of sources, their encoding and their translations' length limits.
+Finder = Callable[[Seq2Seq, list[Source], State, Tensor], list[Outcome]]
 
 
 class Options(TypedDict, total=False):
@@ -70,6 +76,11 @@ class Translator:
     model: Seq2Seq
     defaults: SearchParameters
     manifest: dict[str, Any] = field(default_factory=dict)
+    device: str | None = None
+
+    @cached_property
+    def _placement(self) -> Placement[Seq2Seq]:
+        return Placement(self.model, self.device)
 
     def __repr__(self) -> str:
         name, version = self.manifest.get("name"), self.manifest.get("version")
@@ -120,7 +131,6 @@ class Translator:
                 results.append(self._result(text, segments, outcomes, n_best))
         return results[0] if is_one else results
 
-    @torch.inference_mode()
     def search_ids(
         self,
         sources: list[Source],
@@ -128,39 +138,47 @@ class Translator:
         n_best: int = 1,
         batch_size: int | None = None,
     ) -> dict[Source, Outcome]:
-        outcomes: dict[Source, Outcome] = {}
-        for batch, start, limits in self._started(
-            sources, beam_width(settings, n_best), batch_size
-        ):
-            spells = [partial(self.codec.spelled, source) for source in batch]
-            found = search(self.model, start, limits, settings, n_best, spells)
-            outcomes |= dict(zip(batch, found, strict=True))
-        return outcomes
+        def find(
+            model: Seq2Seq, batch: list[Source], start: State, limits: Tensor
+        ) -> list[Outcome]:
+            spells = [self.codec.speller(source) for source in batch] if n_best > 1 else []
+            return search(model, start, limits, settings, n_best, spells)
 
-    @torch.inference_mode()
+        return self._in_batches(find, sources, beam_width(settings, n_best), batch_size)
+
     def sample(self, texts: list[str], sampling: Sampling) -> list[str]:
         """A translation of each text, drawn at random."""
+
+        def draw(
+            model: Seq2Seq, batch: list[Source], start: State, limits: Tensor
+        ) -> list[Outcome]:
+            return sample(model, start, limits, Sampler(sampling, batch))
+
         segmented, sources = self._segmented(texts)
-        outcomes: dict[Source, Outcome] = {}
-        for batch, start, limits in self._started(sources, width=1):
-            found = sample(self.model, start, limits, Sampler(sampling, batch))
-            outcomes |= dict(zip(batch, found, strict=True))
+        outcomes = self._in_batches(draw, sources, width=1)
         return [join(self.codec, segments, outcomes, 1)[0]["text"] for segments in segmented]
 
     def _segmented(self, texts: list[str]) -> tuple[list[list[Segment]], list[Source]]:
         segmented = [self.codec.segments(text) for text in texts]
         return segmented, list({s.ids: None for segments in segmented for s in segments if s.ids})
 
-    def _started(
-        self, sources: list[Source], width: int, batch_size: int | None = None
-    ) -> Iterator[tuple[list[Source], State, torch.Tensor]]:
-        """Batches of sources, each encoded and with its translations' length limits."""
+    def _in_batches(
+        self, find: Finder, sources: list[Source], width: int, batch_size: int | None = None
+    ) -> dict[Source, Outcome]:
         encoded = Ragged.of(sources)
-        for rows in prediction_batches(encoded.lengths, _BATCH_WORK // width, batch_size):
-            batch = encoded.take(rows)
-            start = self.model.start(torch.from_numpy(batch.padded()))
-            limits = torch.from_numpy(self.codec.length_limits(batch.lengths))
-            yield [sources[row] for row in rows], start, limits
+        with self._placement.network(len(encoded.values) * width >= _BATCH_WORK) as model:
+            device = model.embedding.device
+
+            @torch.inference_mode()
+            def outcomes(rows: Ids) -> list[tuple[Source, Outcome]]:
+                batch, ids = [sources[row] for row in rows], encoded.take(rows)
+                start = model.start(to_device(ids.padded(), device))
+                limits = torch.from_numpy(self.codec.length_limits(ids.lengths))
+                return list(zip(batch, find(model, batch, start, limits), strict=True))
+
+            size = batch_for(device, _BATCH_WORK) // width
+            batches = list(prediction_batches(encoded.lengths, size, batch_size))
+            return dict(chain.from_iterable(map(outcomes, batches)))
 
     def attention(self, text: str) -> list[Alignment]:
         """Where the model looks as it writes its best translation, for each sentence of a text.
@@ -208,7 +226,7 @@ class Translator:
         return Bundle({"kind": KIND} | self.manifest, model, weights | arrays)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
+    def from_bundle(cls, bundle: Bundle, device: str | None = None) -> Self:
         with refusing_damage(bundle.folder):
             codec = Codec.from_stored(bundle.model["codec"], bundle.weights)
             settings = Seq2SeqModelParameters(**bundle.model["settings"])
@@ -216,4 +234,4 @@ class Translator:
                 model = build_model(settings, codec)
             set_weights(model, under("network.", bundle.weights))
             defaults = SearchParameters(**bundle.model["search"])
-            return cls(codec, settings, model.eval(), defaults, bundle.manifest)
+            return cls(codec, settings, model.eval(), defaults, bundle.manifest, device)

@@ -52,7 +52,8 @@ class WordVectors:
         return f"<WordVectors {name} {version}, {len(self.words):,} words>"
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
+    def from_bundle(cls, bundle: Bundle, device: str | None = None) -> Self:
+        """They always use the CPU."""
         with refusing_damage(bundle.folder):
             return cls(VectorTable.from_stored(bundle.model, bundle.weights), bundle.manifest)
 

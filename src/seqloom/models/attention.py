@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from seqloom.parameters import Score, Weighting
 
@@ -45,6 +44,8 @@ class Attention(nn.Module):
         # Only training samples: a translation must not change from one call to the next.
         if self.weighting == "sample" and self.training:
             scores = scores - torch.empty_like(scores).exponential_().clamp_(min=1e-20).log()
-        hard = functional.one_hot(scores.argmax(dim=-1), scores.shape[-1])
+        hard = torch.arange(scores.shape[-1], device=scores.device) == scores.argmax(
+            -1, keepdim=True
+        )
         # Straight through: the value is the hard choice's, the gradient the soft weights'.
         return hard + (soft - soft.detach())

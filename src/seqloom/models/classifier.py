@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from seqloom.models.devices import batch_for, to_device
 from seqloom.models.dropout import Dropout
 from seqloom.models.recurrent import RecurrentEncoder
 from seqloom.models.shared_prefixes import max_state
@@ -58,14 +59,15 @@ class RecurrentClassifier(nn.Module):
             ]
             return cast(Tensor, self.output(torch.cat(pooled, dim=1)))
         scores = torch.empty(len(characters), self.output.out_features)
-        for rows in prediction_batches(characters.lengths, _PREDICTION_TOKENS):
+        size = batch_for(self.output.weight.device, _PREDICTION_TOKENS)
+        for rows in prediction_batches(characters.lengths, size):
             scores[torch.from_numpy(rows)] = self._padded_scores(characters.take(rows)).cpu()
         return scores
 
     def _padded_scores(self, characters: Ragged) -> Tensor:
         device = self.output.weight.device
-        ids = torch.as_tensor(characters.padded().T, device=device)  # [time, batch]
-        lengths = torch.as_tensor(characters.lengths, device=device)
+        ids = to_device(characters.padded().T, device)  # [time, batch]
+        lengths = to_device(characters.lengths, device)
         states = self.encoder(
             self.embedding_dropout(self.embedding(ids)), lengths
         )  # [time, batch, width]
@@ -106,8 +108,7 @@ class BagClassifier(nn.Module):
     def forward(self, features: Features) -> Tensor:
         bag = features[self.column] if self.importance is None else features[self.column].distinct()
         ids, starts, sizes = (
-            torch.as_tensor(each, device=self.weight.device)
-            for each in (bag.values, bag.starts, bag.lengths)
+            to_device(each, self.weight.device) for each in (bag.values, bag.starts, bag.lengths)
         )
         shares = self.dropout(torch.ones(len(ids), device=ids.device))
         if self.importance is None:

@@ -34,9 +34,12 @@ class Ensemble(nn.Module):
         self.register_buffer("sharpness", torch.ones(()))
         self.register_buffer("weights", torch.ones(len(self.member_names) + 1))
 
-    def member_scores(self, features: Features) -> Tensor:
-        """[rows, labels, members + 1], with the log of each label's share last."""
-        network = self.network.predict(features)
+    def member_scores(self, features: Features, placed: ClassifierNetwork | None = None) -> Tensor:
+        """[rows, labels, members + 1], with the log of each label's share last.
+
+        `placed` is a copy of the network on another device.
+        """
+        network = (placed or self.network).predict(features)
         counted = [
             log_likelihood(self.language_models.get_buffer(v), features[v]) for v in self.views
         ]
@@ -50,14 +53,10 @@ class Ensemble(nn.Module):
         best = member_scores[:, :, len(self.network.members)].amax(dim=1)
         return -best / torch.from_numpy(features[self.views[0]].lengths - 1)
 
-    def forward(self, features: Features, log_priors: Tensor | None = None) -> Tensor:
-        """[rows, labels]: calibrated log-probabilities, up to a constant for each row."""
-        return self.combine(self.member_scores(features), features, log_priors)
-
     def combine(
         self, scores: Tensor, features: Features, log_priors: Tensor | None = None
     ) -> Tensor:
-        """`forward`, for a caller that already has the `member_scores`."""
+        """`member_scores` -> [rows, labels]: calibrated log-probabilities, up to a constant."""
         log_likelihoods = scores @ self.weights - self.log_shares
         if log_priors is not None:
             return log_likelihoods + log_priors

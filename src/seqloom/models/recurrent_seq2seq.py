@@ -53,9 +53,10 @@ class RecurrentSeq2Seq(Seq2Seq):
         summary = torch.cat(ends, dim=1)
         hidden = self.bridge(summary).tanh().unflatten(1, (-1, self.width))  # [.., layers, width]
         cache = (hidden, torch.zeros_like(hidden))[: 1 + isinstance(self.decoder, nn.LSTM)]
+        owners = torch.arange(len(source))
         if self.attention is None:
-            return State((summary[:, None],), cache, rows)
-        return State((states, self.attention.of_key(states), padding), cache, rows)
+            return State((summary[:, None],), cache, owners)
+        return State((states, self.attention.of_key(states), padding), cache, owners)
 
     def advance(self, state: State, tokens: Tensor) -> tuple[Tensor, tuple[Tensor, ...]]:
         queries, cache = self._recur(tokens[:, None], state.cache)

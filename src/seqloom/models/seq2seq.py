@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from seqloom.models.devices import to_device
 from seqloom.text.alphabet import END, START
 
 
@@ -18,7 +19,9 @@ class State:
 
     memory: tuple[Tensor, ...]  # each [sentences, ...]
     cache: tuple[Tensor, ...]  # each [hypotheses, ...]
-    owners: Tensor  # [hypotheses]: each one's row in `memory`, ascending with none left out
+    # [hypotheses]: each one's row in `memory`, ascending with none left out. It stays on the CPU,
+    # with the rest of a search's bookkeeping, so that a GPU is waited for only once a step.
+    owners: Tensor
     length: int = 0  # tokens read so far
 
     def select(self, parents: Tensor) -> Self:
@@ -26,9 +29,12 @@ class State:
         kept, owners = self.owners[parents].unique_consecutive(return_inverse=True)
         memory = self.memory
         if len(kept) < self.sentences:
-            memory = tuple(tensor.index_select(0, kept) for tensor in memory)
-        cache = tuple(tensor.index_select(0, parents) for tensor in self.cache)
-        return replace(self, memory=memory, cache=cache, owners=owners)
+            memory = self._rows(memory, kept)
+        return replace(self, memory=memory, cache=self._rows(self.cache, parents), owners=owners)
+
+    def _rows(self, tensors: tuple[Tensor, ...], rows: Tensor) -> tuple[Tensor, ...]:
+        rows = to_device(rows, self.memory[0].device)
+        return tuple(tensor.index_select(0, rows) for tensor in tensors)
 
     @property
     def sentences(self) -> int:
@@ -36,7 +42,7 @@ class State:
 
     @cached_property
     def _grid(self) -> tuple[int, Tensor]:
-        hypotheses = torch.arange(len(self.owners), device=self.owners.device)
+        hypotheses = torch.arange(len(self.owners))
         slots = hypotheses - torch.searchsorted(self.owners, self.owners)
         width = int(slots.max()) + 1
         return width, self.owners * width + slots
@@ -46,13 +52,13 @@ class State:
         width, places = self._grid
         if len(rows) < self.sentences * width:
             grid = rows.new_full((self.sentences * width, *rows.shape[1:]), fill)
-            rows = grid.index_copy_(0, places, rows)
+            rows = grid.index_copy_(0, to_device(places, rows.device), rows)
         return rows.reshape(self.sentences, width, *rows.shape[1:])
 
     def collect(self, grid: Tensor) -> Tensor:
         """The inverse of `spread`."""
         rows = grid.flatten(0, 1)
-        return rows if len(rows) == len(self.owners) else rows.index_select(0, self._grid[1])
+        return rows if len(rows) == len(self.owners) else self._rows((rows,), self._grid[1])[0]
 
 
 class Seq2Seq(nn.Module, ABC):
@@ -88,9 +94,9 @@ class Seq2Seq(nn.Module, ABC):
 
     def step(self, state: State, tokens: Tensor) -> tuple[Tensor, State]:
         """The log-probability of each next token, [hypotheses, outputs]."""
-        hidden, cache = self.advance(state, tokens)
+        hidden, cache = self.advance(state, to_device(tokens, self.embedding.device))
         scores = functional.linear(hidden, self.output_weights).log_softmax(1, dtype=torch.float32)
-        scores[:, : END + (state.length == 0)] = -torch.inf  # no marker, and no empty translation
+        scores[:, : END + (state.length == 0)].fill_(-torch.inf)  # no marker, no empty translation
         return scores, replace(state, cache=cache, length=state.length + 1)
 
 

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding
 
 from seqloom.models.crf import Crf
+from seqloom.models.devices import batch_for, to_device
 from seqloom.models.dropout import Dropout
 from seqloom.models.recurrent import RecurrentEncoder
 from seqloom.parameters import TaggerModelParameters
@@ -31,9 +32,7 @@ class TaggerNetwork(nn.Module):
         widths = dict.fromkeys(["bigrams", "words"], -(-model.embedding_size // 2))
         self.tables = nn.ModuleDict(
             {
-                name: nn.Embedding(
-                    size, widths.get(name, model.embedding_size), sparse=name in LARGE_TABLES
-                )
+                name: nn.Embedding(size, widths.get(name, model.embedding_size))
                 for name, size in vocabulary.sizes.items()
             }
         )
@@ -55,7 +54,12 @@ class TaggerNetwork(nn.Module):
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         """[time, batch, columns of `encode`] -> [time, batch, tags]"""
         *learned, character, before, after = ids.unbind(2)
-        parts = [self.tables[name](column) for name, column in zip(COLUMNS, learned, strict=True)]
+        # A sparse gradient saves a CPU most of a step, but its size would make a GPU's host wait.
+        parts = [
+            embedding(column, table, sparse=table.is_cpu and name in LARGE_TABLES)
+            for name, column in zip(COLUMNS, learned, strict=True)
+            for table in self.tables[name].parameters()
+        ]
         rows = [
             (character, self.of_characters),
             (before, self.of_bigrams),
@@ -74,9 +78,9 @@ class TaggerNetwork(nn.Module):
         scores = np.empty((len(ids), self.output.out_features), np.float32)
         places, is_kept = windows(lengths, LONGEST_PIECE, _MARGIN)
         device = self.output.weight.device
-        for rows in prediction_batches(places.lengths, _PREDICTION_TOKENS):
+        for rows in prediction_batches(places.lengths, batch_for(device, _PREDICTION_TOKENS)):
             batch = places.take(rows)
             grid, kept = batch.padded().T, is_kept.take(rows).padded().T > 0
-            inputs = (torch.as_tensor(each, device=device) for each in (ids[grid], batch.lengths))
+            inputs = (to_device(each, device) for each in (ids[grid], batch.lengths))
             scores[grid[kept]] = self(*inputs).cpu().numpy()[kept]
         return scores

@@ -20,7 +20,8 @@ def _linear(inputs: int, outputs: int, zero: bool = False) -> nn.Linear:
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
     """Each [batch, time, heads, size], and a bias [.., heads, queries, keys] -> [.., width]"""
     queries, keys, values = (tensor.transpose(1, 2) for tensor in (queries, keys, values))
-    if queries.is_cpu and queries.dtype == torch.bfloat16:  # torch's own is five times slower there
+    # torch's own is five times slower in bf16 on a CPU, and its gradients on a GPU do not repeat.
+    if queries.dtype == torch.bfloat16 if queries.is_cpu else queries.requires_grad:
         mixed = _weights(queries, keys, bias).to(values.dtype) @ values
     else:
         bias = bias.to(queries.dtype)
@@ -119,8 +120,7 @@ class Transformer(Seq2Seq):
             states = layer.transform(layer.attend_to_itself(states, bias))
         states = self.encoder_norm(states)
         keys_and_values = [tensor for layer in self.decoder for tensor in layer.source(states)]
-        rows = torch.arange(len(source), device=source.device)
-        return State((padding, *keys_and_values), (), rows)
+        return State((padding, *keys_and_values), (), torch.arange(len(source)))
 
     def advance(self, state: State, tokens: Tensor) -> tuple[Tensor, tuple[Tensor, ...]]:
         states = self._embed_from(state.length, tokens[:, None])[:, 0]  # [hypotheses, width]

@@ -57,6 +57,11 @@ def to_score(
     return summary, unlearned
 
 
+def scoring_device(bundle: Bundle) -> str | None:
+    """A run that was kept off the GPU stays off it."""
+    return "cpu" if bundle.manifest["device"] == "cpu" else None
+
+
 def count_rows(rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:
     return {
         "read": len(rows) + len(dropped),

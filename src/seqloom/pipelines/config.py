@@ -1,7 +1,7 @@
 """Kedro's configuration, laid over the defaults that ship with seqloom, and checked."""
 
+import sys
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -10,7 +10,7 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from seqloom.errors import SeqloomError
-from seqloom.layout import data_folder, packaged_conf
+from seqloom.layout import data_address, expanded, packaged_conf, project_folder
 from seqloom.parameters import validate_parameters
 
 
@@ -20,12 +20,16 @@ class ProjectConfig(OmegaConfigLoader):
     So a project folder needs only what it changes, and keeps working when a release adds to the
     catalog or the parameters. In the files, `${data:}` is the data folder, `${bundled:NAME}` a
     sample input, `${param:KEY}` a parameter, and `${path:KEY}` one with its `~` expanded.
+    `${python:}` and `${project:}` are this interpreter and this project's folder.
     """
 
     def __init__(self, conf_source: str, env: str | None = None, **options: Any) -> None:
         layer_envs = (options["base_env"], env or options["default_run_env"])
+        patterns = options.setdefault("config_patterns", {"airflow": ["airflow*", "airflow/**"]})
         self._layers = [
-            OmegaConfigLoader(source, name, options.get("runtime_params"), base_env=name)
+            OmegaConfigLoader(
+                source, name, options.get("runtime_params"), base_env=name, config_patterns=patterns
+            )
             for name in layer_envs
             for source in dict.fromkeys([str(packaged_conf()), str(conf_source)])
         ]
@@ -35,9 +39,11 @@ class ProjectConfig(OmegaConfigLoader):
         ):
             raise SeqloomError(f"There is no environment {env!r} in {conf_source}.")
         resolvers = {
-            "data": lambda *_: data_folder(env),
+            "data": lambda *_: data_address(env),
             "param": self._parameter,
-            "path": lambda key: (path := self._parameter(key)) and str(Path(path).expanduser()),
+            "path": lambda key: (path := self._parameter(key)) and expanded(path),
+            "python": lambda *_: sys.executable,
+            "project": lambda *_: str(project_folder()),
             "bundled": lambda name: (packaged_conf() / "sample" / "inputs" / name).as_posix(),
         }
         for name, resolver in resolvers.items():

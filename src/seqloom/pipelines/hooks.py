@@ -3,7 +3,7 @@
 import logging
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from filelock import FileLock, Timeout
 from kedro.framework.hooks import hook_impl
@@ -11,11 +11,18 @@ from kedro.io import DataCatalog
 from kedro.pipeline import Node, Pipeline
 
 from seqloom.errors import SeqloomError
-from seqloom.layout import data_folder
-from seqloom.storage.atomic import remove_drafts
 from seqloom.storage.bundle import Bundle
+from seqloom.storage.places import stand_in
 
 logger = logging.getLogger(__name__)
+
+
+@runtime_checkable
+class _Claimed(Protocol):
+    """seqloom's own datasets."""
+
+    def claim(self) -> Path: ...
+    def remove_drafts(self) -> None: ...
 
 
 class RunHooks:
@@ -32,14 +39,17 @@ class RunHooks:
                 "Use --load-versions together with --tags=report."
             )
         self._locks.close()
-        folder = Path(run_params["project_path"], data_folder(run_params["env"]))
-        folder.mkdir(parents=True, exist_ok=True)
         keys = set(map(_name_key, pipeline.datasets()))
-        made = {catalog.load(key) for key in keys if key in catalog}
-        _refuse_hidden_order(pipeline, catalog, made)
-        for name in made:
-            self._lock(folder, name)
-            _clear_drafts(folder, name)
+        _refuse_hidden_order(pipeline, catalog, {catalog.load(k) for k in keys if k in catalog})
+        saved: list[object] = [
+            catalog.get(name) for name in sorted(pipeline.all_outputs()) if name in catalog
+        ]
+        own = [each for each in saved if isinstance(each, _Claimed)]
+        # By file and not by model, so that Airflow can run a pipeline's branches side by side.
+        for path in sorted({each.claim() for each in own}, key=str):
+            self._lock(path)
+        for dataset in own:
+            dataset.remove_drafts()
 
     @hook_impl
     def before_node_run(self, node: Node) -> None:
@@ -59,14 +69,15 @@ class RunHooks:
     def on_pipeline_error(self) -> None:
         self._locks.close()
 
-    def _lock(self, folder: Path, model_name: str) -> None:
+    def _lock(self, path: Path) -> None:
         """Two runs of one model would read each other's intermediate files."""
+        lock = stand_in(path).with_name(f".{path.name}.lock")
         try:
-            self._locks.enter_context(FileLock(folder / f".{model_name}.lock", timeout=0))
+            self._locks.enter_context(FileLock(lock, timeout=0))
         except Timeout:
             raise SeqloomError(
-                f"Another run is making the model {model_name!r} in {folder}. Wait for it, or "
-                "give this one another name with the parameter `name`."
+                f"Another run is making {path}. Wait for it, or give this run's model another "
+                "name with the parameter `name`."
             ) from None
 
 
@@ -83,11 +94,3 @@ def _refuse_hidden_order(pipeline: Pipeline, catalog: DataCatalog, made: set[str
                     f"{dataset} reads {used!r}, which this run makes. Run one pipeline, and then "
                     "the other."
                 )
-
-
-def _clear_drafts(folder: Path, name: str) -> None:
-    """In the model's folders, and those of its comparisons unless another model has their name."""
-    for ending in ("", "_analysis", "_cells*", "_attention*"):
-        for own in folder.glob(f"*/{name}{ending}"):
-            if own.name == name or not (folder / f".{own.name}.lock").exists():
-                remove_drafts(own)

@@ -11,10 +11,11 @@ from typing_extensions import TypedDict
 
 from seqloom.errors import SeqloomError
 from seqloom.inference.loading import KINDS, PIPELINE_KINDS, as_model, bundle_in
-from seqloom.layout import REPRODUCING, models_folder
+from seqloom.layout import REPRODUCING
 from seqloom.serving.lane import Lane
 from seqloom.serving.questions import QUESTIONS, SEGMENTER, Question
 from seqloom.storage.bundle import versions
+from seqloom.storage.places import models_folder
 
 logger = logging.getLogger(__name__)
 

@@ -13,6 +13,7 @@ from safetensors.numpy import save, save_file
 
 from seqloom.errors import SeqloomError
 from seqloom.storage.atomic import replacing
+from seqloom.storage.places import local_copy
 
 NamedArrays = dict[str, NDArray[Any]]
 _KINDS = {"BOOL": "?"} | {
@@ -56,7 +57,7 @@ def write_arrays(path: Path, stored: Arrays) -> None:
 
 def read_arrays(path: Path) -> Arrays:
     try:
-        with safe_open(path, framework="numpy") as file:
+        with safe_open(local_copy(path), framework="numpy") as file:
             arrays = {name: file.get_tensor(name) for name in file.offset_keys()}
             return Arrays(json.loads(file.metadata()["document"]), arrays)
     except (SafetensorError, ValueError, KeyError, TypeError) as error:

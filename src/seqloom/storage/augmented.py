@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow
 
 from seqloom.errors import SeqloomError
+from seqloom.storage.places import local_copy, place
 
 COLUMNS = ["text", "label", "origin", "pivot"]
 FILE_NAME = "augmented.parquet"
@@ -13,7 +14,7 @@ FILE_NAME = "augmented.parquet"
 
 def find_augmented(run: str, folder: Path) -> Path:
     """`run` is the name of a run under `folder`, or a path."""
-    for path in (folder / run / FILE_NAME, Path(run).expanduser()):
+    for path in [folder / run / FILE_NAME] * (Path(run).name == run) + [place(run)]:
         if path.is_file():
             return path
     if Path(run).name != run or run.endswith(".parquet"):
@@ -27,7 +28,7 @@ def find_augmented(run: str, folder: Path) -> Path:
 
 def read_augmented(path: Path) -> pd.DataFrame:
     try:
-        table = pd.read_parquet(path)
+        table = pd.read_parquet(local_copy(path))
     except (pyarrow.ArrowException, OSError) as error:
         raise SeqloomError(f"Cannot read {path} as Parquet: {error}") from error
     if missing := [column for column in COLUMNS if column not in table]:

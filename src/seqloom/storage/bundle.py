@@ -15,6 +15,7 @@ from seqloom.errors import SeqloomError
 from seqloom.storage.arrays import NamedArrays, map_safetensors, write_safetensors
 from seqloom.storage.atomic import replacing
 from seqloom.storage.checksums import file_sha256
+from seqloom.storage.places import local_copy, place
 
 FORMAT_VERSION = 1
 MANIFEST, MODEL, WEIGHTS = "manifest.json", "model.json", "weights.safetensors"
@@ -46,7 +47,7 @@ def write_bundle(
     folder: Path, bundle: Bundle, when_whole: Callable[[], None] | None = None
 ) -> None:
     """`when_whole` is called just before the folder appears."""
-    with replacing(folder) as draft:
+    with replacing(folder, last=MANIFEST) as draft:
         draft.mkdir()
         model = json.dumps(bundle.model, ensure_ascii=False, sort_keys=True)
         (draft / MODEL).write_bytes(model.encode())
@@ -96,9 +97,9 @@ def read_bundle(folder: Path, may_be_edited: bool = False) -> Bundle:
     """The weights are memory-mapped. `may_be_edited` lets a change to the manifest pass."""
 
     def checked(name: str) -> Path:
-        if file_sha256(folder / name) != manifest["sha256"][name]:
+        if file_sha256(file := local_copy(folder / name)) != manifest["sha256"][name]:
             raise ValueError(f"{name} does not match its checksum in {MANIFEST}")
-        return folder / name
+        return file
 
     if not folder.is_dir():
         raise SeqloomError(f"There is no bundle {folder}.")
@@ -121,7 +122,7 @@ def find_bundle(model: str | os.PathLike[str], models_folder: Path, pipeline: st
 
     `pipeline` is the one to suggest when there is none.
     """
-    path = Path(model).expanduser()
+    path = place(model)
     is_name = isinstance(model, str) and path.name == model
     name, _, version = str(model).partition("@")
     if is_name and version and (stored := versions(models_folder / name)):

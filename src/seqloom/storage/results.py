@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from seqloom.storage.atomic import move
+
 METRICS, REPORT = "metrics.json", "report.html"
 
 
@@ -18,7 +20,7 @@ def retire_results(folder: Path) -> None:
         if version and path.exists():
             kept = folder / "versions" / Path(str(version)).name
             kept.mkdir(parents=True, exist_ok=True)
-            path.replace(kept / path.name)
+            move(path, kept / path.name)
         else:
             path.unlink(missing_ok=True)
 

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from seqloom.storage.arrays import Arrays, read_arrays, write_arrays
 from seqloom.storage.atomic import replacing
+from seqloom.storage.places import local_copy
 
 Write = Callable[[bytes | memoryview], object]
 Producer = Callable[[Write], Arrays]  # writes the content, and returns its summary
@@ -57,4 +58,4 @@ def write_spool(path: Path, produce: Producer) -> None:
 
 
 def read_spool(path: Path) -> Spool:
-    return Spool(path, read_arrays(summary_path(path)))
+    return Spool(local_copy(path), read_arrays(summary_path(path)))

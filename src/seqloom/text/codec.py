@@ -1,6 +1,6 @@
 """From what people type to a translator's ids, and from its ids back to text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -80,11 +80,11 @@ class Codec:
                 found.append(Segment(after))
         return [segment for segment in found if segment.kept or segment.ids]
 
-    def spelled(self, source: Sequence[int], ids: Sequence[int]) -> str:
-        """As `text_of` would, with a stand-in for each placeholder that the source has."""
+    def speller(self, source: Sequence[int]) -> Callable[[Sequence[int]], str]:
+        """Spells as `text_of` would, with a stand-in for each placeholder that the source has."""
         masked = self.tokenizer.decode(source)
         slots = {slot: f"<{ord(slot)}>" for slot in copying.PLACEHOLDERS if slot in masked}
-        return tidy(copying.unmask(self.tokenizer.decode(ids), slots))
+        return lambda ids: tidy(copying.unmask(self.tokenizer.decode(ids), slots))
 
     def text_of(self, segment: Segment, ids: Sequence[int]) -> str:
         return tidy(copying.unmask(self.tokenizer.decode(ids), dict(segment.originals)))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ from torch.nn import functional
 from torch.optim import Optimizer
 
 from seqloom.models.classifier import ClassifierNetwork, inputs_of
+from seqloom.models.devices import to_device
 from seqloom.models.weights import count_weights
 from seqloom.parameters import ClassifierParameters, TrainParameters
 from seqloom.storage.arrays import Arrays, NamedArrays, under
@@ -57,6 +58,8 @@ class TrainingData:
 
 
 class ClassificationTask:
+    batch_setting: ClassVar[str] = "batch_size (with max_epoch_steps=null)"
+
     def __init__(
         self,
         model: ClassifierParameters,
@@ -68,7 +71,8 @@ class ClassificationTask:
         self.model.count(data.train.features, data.train.labels)
         self._settings, self._train, self._data = model, train, data
         self._inputs = inputs_of(data.train.features)
-        self._log_shares = data.train.log_shares()
+        self._log_shares = shares = data.train.log_shares()
+        self._label_weights = shares.neg().exp() / len(shares) if model.balance_labels else None
 
     @cached_property
     def fingerprint(self) -> str:
@@ -94,6 +98,14 @@ class ClassificationTask:
     def measure(self, rows: Ids, progress: float) -> dict[str, Tensor]:
         return self._figures(self.model(self._inputs.take(rows)), self._data.train.labels[rows])
 
+    def weight(self, rows: Ids) -> float:
+        return self._weight_of(self._data.train.labels[rows])
+
+    def _weight_of(self, labels: Ids) -> float:
+        if self._label_weights is None:
+            return len(labels)
+        return float(self._label_weights.numpy()[labels].sum())
+
     def validate(self) -> dict[str, float]:
         examples = self._data.validation
         # The members answer together, so the best epoch is that of their mean.
@@ -104,12 +116,15 @@ class ClassificationTask:
     def _figures(self, scores: Tensor, labels: Ids) -> dict[str, Tensor]:
         # With the labels' shares added here, the network need not learn them: they stay a
         # separate term, which a user's own priors can replace.
-        log_shares, weights = self._log_shares.to(scores.device), None
-        logits = scores + log_shares[:, None]  # [rows, labels, members]
-        if self._settings.balance_labels:
-            logits, weights = scores, log_shares.neg().exp() / len(log_shares)
-        truth = torch.as_tensor(labels, device=scores.device)
+        logits, weights = scores, None  # [rows, labels, members]
+        if self._label_weights is None:
+            logits = scores + to_device(self._log_shares, scores.device)[:, None]
+        else:
+            weights = to_device(self._label_weights, scores.device)
+        truth = to_device(labels, scores.device)
         # Each member has its own loss. Under a joint one the quicker learner starves the other.
         each = truth[:, None].expand(-1, logits.shape[2])
-        loss = functional.cross_entropy(logits, each, weights)
+        # On a GPU, torch's own mean of these does not repeat.
+        losses = functional.cross_entropy(logits, each, weights, reduction="none")
+        loss = losses.sum() / (self._weight_of(labels) * logits.shape[2])
         return {"loss": loss, "accuracy": (logits.mean(2).argmax(1) == truth).float().mean()}

@@ -3,8 +3,8 @@
 import ctypes
 import os
 import platform
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,22 +24,23 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 class Hardware:
     device: str
     precision: str
-    threads: int
+    threads: int  # of each process
+    processes: int = 1
 
     @property
     def dtype(self) -> torch.dtype:
         return torch.bfloat16 if self.precision == "bf16" else torch.float32
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device, torch.bfloat16, enabled=self.precision == "bf16")
+    def autocast(self, cache_enabled: bool = True) -> torch.autocast:
+        return torch.autocast(self.device, torch.bfloat16, self.precision == "bf16", cache_enabled)
+
+    def __str__(self) -> str:
+        processes = f", processes: {self.processes}" * (self.processes > 1)
+        return f"{self.device} in {self.precision}, threads: {self.threads}{processes}"
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Apply torch's global settings, and put the old ones back afterwards."""
-        deterministic = torch.are_deterministic_algorithms_enabled()
-        if self.device == "cuda":
-            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-            torch.use_deterministic_algorithms(True, warn_only=True)
         if (self.device, self.precision) == ("cpu", "bf16"):
             # oneDNN compiles for each shape, and shapes seldom recur. A full cache takes gigabytes.
             for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
@@ -49,12 +50,38 @@ class Hardware:
         onednn_enabled = onednn.enabled
         onednn.enabled = self.precision == "fp32" or has_fast_bf16("cpu")
         try:
-            with thread_count(self.threads):
+            repeating = _repeatable_cuda() if self.device == "cuda" else nullcontext()
+            with thread_count(self.threads), repeating:
                 yield
         finally:
             onednn.enabled = onednn_enabled
-            if self.device == "cuda":
-                torch.use_deterministic_algorithms(deterministic)
+
+
+@contextmanager
+def _repeatable_cuda() -> Iterator[None]:
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    memory: Any = torch.utils.deterministic
+    mode, fills = torch.get_deterministic_debug_mode(), memory.fill_uninitialized_memory
+    torch.set_deterministic_debug_mode("warn")
+    memory.fill_uninitialized_memory = False  # it would add a kernel to every allocation
+    try:
+        yield
+    finally:
+        torch.set_deterministic_debug_mode(mode)
+        memory.fill_uninitialized_memory = fills
+
+
+@contextmanager
+def naming_the_remedy(remedy: str) -> Iterator[None]:
+    """For running out of memory, which only CUDA reports by a type of its own."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        signs = ("out of memory", "can't allocate memory", "not enough memory", "ALLOC_FAILED")
+        is_typed = isinstance(error, MemoryError | torch.OutOfMemoryError)
+        if is_typed or any(sign in str(error) for sign in signs):
+            raise SeqloomError(f"Out of memory. {remedy}") from None
+        raise
 
 
 @contextmanager
@@ -88,26 +115,27 @@ def keep_freed_memory() -> None:
 
 
 def choose_device(wanted: str) -> str:
-    available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
+    is_present: dict[str, Callable[[], bool]] = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+        "cpu": lambda: True,
     }
     if wanted == "auto":
-        return next(name for name, present in available.items() if present)
-    if not available[wanted]:
-        raise SeqloomError(
-            f"The parameter device is {wanted}, but torch finds no such device here."
-        )
+        return next(name for name, ask in is_present.items() if ask())
+    if not is_present[wanted]():
+        raise SeqloomError(f"The device is set to {wanted}, but torch finds no such device here.")
     return wanted
 
 
 def choose_hardware(settings: LoopParameters, model: nn.Module) -> Hardware:
     device, precision = choose_device(settings.device), settings.precision
+    if device == "mps" and settings.processes > 1:  # which has no collective operations
+        device = "cpu"
     if precision == "auto":
         gains = _multiplied_weights(model) >= _MIN_BF16_WEIGHTS and has_fast_bf16(device)
         precision = "bf16" if gains else "fp32"
-    return Hardware(device, precision, settings.threads or torch.get_num_threads())
+    threads = settings.threads or max(1, torch.get_num_threads() // settings.processes)
+    return Hardware(device, precision, threads, settings.processes)
 
 
 def has_fast_bf16(device: str) -> bool:

@@ -23,7 +23,7 @@ def adamw(weights: Iterable[Any], weight_decay: float) -> torch.optim.Optimizer:
 
 
 class RowAdagrad(torch.optim.Optimizer):
-    """For embeddings with sparse gradients: a step costs only as much as the rows that it used.
+    """For embeddings. With sparse gradients, a step costs only as much as the rows that it used.
 
     A row has one sum of squares, and steps by `gain` times the rate.
     """
@@ -36,13 +36,20 @@ class RowAdagrad(torch.optim.Optimizer):
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
         for table in group["params"]:
-            state, gradient = self.state[table], table.grad.coalesce()
+            state = self.state[table]
             if not state:
                 state["squares"] = table.new_zeros(len(table))
-            rows, values = gradient.indices()[0], gradient.values()
-            squares = state["squares"].index_add_(0, rows, values.square().mean(dim=1))[rows]
-            steps = squares.add_(1e-16).rsqrt_().mul_(-self._gain * group["lr"])
-            table.index_add_(0, rows, values * steps[:, None])
+            if table.grad.is_sparse:
+                gradient = table.grad.coalesce()
+                rows, values = gradient.indices()[0], gradient.values()
+            else:
+                rows, values = slice(None), table.grad
+            state["squares"][rows] += values.square().mean(dim=1)
+            steps = (state["squares"][rows] + 1e-16).rsqrt_().mul_(-self._gain * group["lr"])
+            if table.grad.is_sparse:
+                table.index_add_(0, rows, values * steps[:, None])
+            else:
+                table.addcmul_(values, steps[:, None])
 
 
 class Muon(torch.optim.Optimizer):
@@ -72,8 +79,8 @@ class Muon(torch.optim.Optimizer):
             updates = orthogonalise(_of_norm(ahead, 1).to(self._dtype)).float()
             # A mean row of length 1 changes a layer's outputs alike, whatever its shape.
             updates = _of_norm(updates, updates.shape[1] ** 0.5)
-            for matrix, update in zip(matrices, updates, strict=True):
-                matrix.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update, alpha=group["lr"])
+            torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_sub_(matrices, updates.unbind(), alpha=group["lr"])
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:

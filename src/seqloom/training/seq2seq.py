@@ -1,6 +1,8 @@
 """Sequence to sequence as a task for the training loop."""
 
+import math
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -8,6 +10,7 @@ from torch import Tensor
 from torch.optim import Optimizer
 
 from seqloom.models.architectures import build_model
+from seqloom.models.devices import to_device
 from seqloom.models.seq2seq import Seq2Seq, shifted
 from seqloom.models.weights import start_from_vectors
 from seqloom.parameters import Seq2SeqParameters
@@ -26,6 +29,7 @@ _DROPOUT_BY_TOKENS = {100_000: 0.25, 1_000_000: 0.1}
 _MIN_STEPS_PER_EPOCH, _MIN_BATCH_TOKENS = 100, 256
 _MIN_STEPS = 500
 _MAX_PADDED_BATCHES = 6
+_PROBABILITY = "probability of the right token"
 
 
 def settle(parameters: Seq2SeqParameters, data: PairData) -> Seq2SeqParameters:
@@ -49,6 +53,8 @@ def settle(parameters: Seq2SeqParameters, data: PairData) -> Seq2SeqParameters:
 
 
 class Seq2SeqTask:
+    batch_setting: ClassVar[str] = "batch_tokens"
+
     def __init__(self, settled: Seq2SeqParameters, codec: Codec, data: PairData) -> None:
         self.model = build_model(settled.model, codec)
         if data.vectors is not None:
@@ -78,6 +84,38 @@ class Seq2SeqTask:
         ratio = first if final is None else first + (final - first) * progress
         return self._means(self._data.train, [rows], ratio)
 
+    def weight(self, rows: Ids) -> float:
+        return int(self._data.train.targets.lengths[rows].sum())
+
+    def padded(self, rows: Ids) -> tuple[Ids, Ids] | None:
+        """Sources and targets of one length. Spare rows repeat a source, and have no target."""
+        settings, pairs = self._settings, self._data.train
+        is_forced = settings.teacher_forcing == 1 and settings.final_teacher_forcing in (None, 1)
+        if not (settings.cuda_graphs and is_forced and self._shape.architecture == "transformer"):
+            return None
+        sources, targets = pairs.sources.take(rows), pairs.targets.take(rows)
+        length = _rounded_up(max(sources.lengths.max(), targets.lengths.max()))
+        count = _rounded_up(len(rows))
+        if count * length > _MAX_PADDED_BATCHES * settings.batch_tokens:
+            return None
+        spare = ((0, count - len(rows)), (0, 0))
+        return np.pad(sources.padded(length), spare, "edge"), np.pad(targets.padded(length), spare)
+
+    def measure_padded(self, *inputs: Tensor) -> dict[str, Tensor]:
+        source, target = inputs
+        is_real, smoothing = target != PAD, self._settings.label_smoothing
+        hidden = self.model(source, shifted(target)) * is_real[..., None]
+        loss, probability = output_loss(
+            hidden.flatten(0, 1), self.model.output_weights, target.flatten(), smoothing
+        )
+        # A state of zeros gives no gradient, and finds all outputs equally likely.
+        tokens, outputs = is_real.sum(), self.model.outputs
+        blanks = target.numel() - tokens
+        return {
+            "loss": (loss - blanks * math.log(outputs)) / tokens,
+            _PROBABILITY: (probability - blanks / outputs) / tokens,
+        }
+
     @torch.no_grad()
     def validate(self) -> dict[str, float]:
         self.model.eval()
@@ -105,7 +143,7 @@ class Seq2SeqTask:
         targets = pairs.targets.take(rows)
         grid = targets.padded()
         source, target, truth, places = (
-            torch.as_tensor(ids, device=self.model.embedding.device)
+            to_device(ids, self.model.embedding.device)
             for ids in (
                 pairs.sources.take(rows).padded(),
                 grid,
@@ -120,7 +158,13 @@ class Seq2SeqTask:
             truth,
             self._settings.label_smoothing,
         )
-        return {"loss": loss, "probability of the right token": probability}, len(truth)
+        return {"loss": loss, _PROBABILITY: probability}, len(truth)
+
+
+def _rounded_up(size: int) -> int:
+    """To 4, 6, 8, 12, 16, 24 and so on, which leaves a corpus a few dozen shapes."""
+    step = max(2, 2 ** (int(size).bit_length() - 2))
+    return int(-(-size // step) * step)
 
 
 @torch.no_grad()

@@ -38,13 +38,14 @@ def _numbered(optimisers: list[Optimizer]) -> Iterator[tuple[int, Optimizer, int
 
 
 def get_random_state(device: str) -> NamedArrays:
-    return {device: _generator_of(device).get_rng_state().numpy()}
+    """The CPU's too: what shapes a batch is drawn there."""
+    return {each: _generator_of(each).get_rng_state().numpy() for each in {"cpu", device}}
 
 
 def set_random_state(device: str, arrays: NamedArrays) -> None:
     # One kind of device cannot take up another's generator.
-    if device in arrays:
-        _generator_of(device).set_rng_state(torch.tensor(arrays[device]))
+    for each in {"cpu", device} & arrays.keys():
+        _generator_of(each).set_rng_state(torch.tensor(arrays[each]))
 
 
 def _generator_of(device: str) -> ModuleType:

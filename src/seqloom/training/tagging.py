@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from torch.optim import Optimizer
 
 from seqloom.decoding.viterbi import best_tags
 from seqloom.metrics import entities
+from seqloom.models.devices import to_device
 from seqloom.models.tagger import LARGE_TABLES, LONGEST_PIECE, TaggerNetwork
 from seqloom.parameters import TaggerParameters
 from seqloom.storage.arrays import Arrays, NamedArrays, under
@@ -95,6 +96,8 @@ def settle(parameters: TaggerParameters, data: TaggingData) -> TaggerParameters:
 
 
 class TaggingTask:
+    batch_setting: ClassVar[str] = "batch_characters"
+
     def __init__(self, settled: TaggerParameters, vocabulary: TaggerVocabulary, data: TaggingData):
         self.model = TaggerNetwork(settled.model, vocabulary)
         self._shape, self._settings, self._data = settled.model, settled.train, data
@@ -129,6 +132,9 @@ class TaggingTask:
         limit = _MAX_PADDED_BATCHES * self._settings.batch_characters
         return {"loss": self._loss(train, without_outliers(rows, train.lengths, limit))}
 
+    def weight(self, rows: Ids) -> float:
+        return int(self._data.train.lengths[rows].sum())
+
     @torch.no_grad()
     def validate(self) -> dict[str, float]:
         pieces = self._data.validation
@@ -149,12 +155,14 @@ class TaggingTask:
             places = Ragged.ranges(pieces.starts[rows], pieces.lengths[rows])
             grid = places.padded().T  # [time, batch]
             inside = np.arange(len(grid))[:, None] < places.lengths
-            tags = torch.as_tensor(np.where(inside, pieces.tags[grid], OUTSIDE), device=device)
-            lengths = torch.as_tensor(places.lengths, device=device)
+            tags = to_device(np.where(inside, pieces.tags[grid], OUTSIDE), device)
+            lengths = to_device(places.lengths, device)
             if known is None:
-                scores = self.model(self._partly_hidden(pieces.ids[grid]).to(device), lengths)
+                scores = self.model(
+                    to_device(self._partly_hidden(pieces.ids[grid]), device), lengths
+                )
             else:
-                scores = torch.as_tensor(known[grid], device=device)
+                scores = to_device(known[grid], device)
             losses.append(self.model.crf(scores, tags, lengths))
         return torch.stack(losses).sum() / sum(int(pieces.lengths[rows].sum()) for rows in batches)
 

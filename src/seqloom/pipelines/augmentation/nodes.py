@@ -78,7 +78,10 @@ def augment(
         )
     require_learnable(rows)
     legs = named | {
-        leg: BundleLeg(Bundle(**trained.document[leg], weights=under(f"{leg}.", trained.arrays)))
+        leg: BundleLeg(
+            Bundle(**trained.document[leg], weights=under(f"{leg}.", trained.arrays)),
+            parameters.device,
+        )
         for leg in parameters.legs_to_train
     }
     keep_freed_memory()

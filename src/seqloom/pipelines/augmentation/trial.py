@@ -14,6 +14,7 @@ from seqloom.metrics.gain import paired_gain
 from seqloom.parameters import AugmentationParameters, ClassificationParameters
 from seqloom.pipelines.analysis.nodes import normalised_entries
 from seqloom.pipelines.augmentation.nodes import variant_settings
+from seqloom.pipelines.checks import scoring_device
 from seqloom.pipelines.classification.nodes import train_at_once
 from seqloom.pipelines.lineage import lineage
 from seqloom.text.analysis import covering_length
@@ -49,7 +50,7 @@ def try_classifiers(
             bundle = train_at_once(
                 table, settings.model_copy(update={"seed": seed}), length, entries
             )
-        classifier = TextClassifier.from_bundle(bundle)
+        classifier = TextClassifier.from_bundle(bundle, scoring_device(bundle))
         chances = classifier.probabilities(held_out["text"].tolist())
         best = labels.get_indexer(pd.Index(classifier.labels))[chances.argmax(axis=1)]
         return np.where(chances.any(axis=1), best, len(labels))

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,7 @@ from seqloom.models.language_model import fit_language_models
 from seqloom.models.memory import remember
 from seqloom.models.weights import count_weights
 from seqloom.parameters import ClassificationParameters
-from seqloom.pipelines.checks import require_finished, to_score
+from seqloom.pipelines.checks import require_finished, scoring_device, to_score
 from seqloom.pipelines.continuing import (
     first_weights,
     require_same_shape,
@@ -33,6 +34,7 @@ from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
 from seqloom.training.calibration import build_ensemble
 from seqloom.training.classification import ClassificationTask, Examples, TrainingData
+from seqloom.training.run import fingerprint
 
 logger = logging.getLogger(__name__)
 
@@ -94,7 +96,7 @@ def train_network(
     lineage(features, vocabulary, **settings_of(parameters))
     data, known = TrainingData.from_arrays(features.arrays), Vocabulary.from_stored(*vocabulary)
     yield from loop.train(
-        lambda: ClassificationTask(parameters.model, parameters.train, known, data),
+        partial(ClassificationTask, parameters.model, parameters.train, known, data),
         parameters.train,
         parameters.seed,
         previous,
@@ -115,7 +117,7 @@ def calibrate(
     data = TrainingData.from_arrays(features.arrays)
     task = ClassificationTask(model, parameters.train, vocabulary, data)
     start = first_weights(stored_vocabulary)
-    require_finished(checkpoint, loop.fingerprint(task, parameters.train, parameters.seed, start))
+    require_finished(checkpoint, fingerprint(task, parameters.train, parameters.seed, start))
     ensemble = build_ensemble(
         model, vocabulary, data, checkpoint.best_weights, language_models.arrays
     )
@@ -151,7 +153,9 @@ def evaluate(
     bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     summary, rows = to_score(bundle, rows, dropped)
-    scores, predictions = classifier_evaluation.evaluate(TextClassifier.from_bundle(bundle), rows)
+    scores, predictions = classifier_evaluation.evaluate(
+        TextClassifier.from_bundle(bundle, scoring_device(bundle)), rows
+    )
     logger.info(
         "  test accuracy %(accuracy).3f, macro-F1 %(macro_f1).3f, top 3 %(top3).3f", scores["test"]
     )

@@ -8,7 +8,7 @@ from seqloom.errors import SeqloomError
 from seqloom.inference import translator_evaluation
 from seqloom.inference.translator import Translator
 from seqloom.parameters import Score, Seq2SeqParameters, Weighting
-from seqloom.pipelines.checks import comparison_summary, run_summary
+from seqloom.pipelines.checks import comparison_summary, run_summary, scoring_device
 from seqloom.storage.bundle import Bundle
 
 VARIANTS = {
@@ -31,7 +31,10 @@ def only_variant(parameters: Seq2SeqParameters, variant: str) -> Seq2SeqParamete
 
 
 def compare_searches(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> dict[str, Any]:
-    summary, translator = run_summary(bundle, rows, dropped), Translator.from_bundle(bundle)
+    summary, translator = (
+        run_summary(bundle, rows, dropped),
+        Translator.from_bundle(bundle, scoring_device(bundle)),
+    )
     searched = translator_evaluation.compare_searches(translator, rows)
     return summary | searched
 

@@ -19,6 +19,7 @@ from seqloom.pipelines.lineage import lineage, stage_settings
 from seqloom.storage.arrays import Arrays
 from seqloom.storage.bundle import Bundle
 from seqloom.storage.checkpoint import Checkpoint
+from seqloom.storage.places import local_copy, place
 from seqloom.storage.running_text import read_documents
 from seqloom.storage.spool import Producer, Spool, Write
 from seqloom.text.words import WordSplitter
@@ -42,7 +43,8 @@ def clean(raw: dict[str, Any], parameters: EmbeddingsParameters) -> Producer:
     note = lineage(Arrays(raw, {}), **_settings(parameters, "source", "text"))
 
     def produce(write: Write) -> Arrays:
-        documents = read_documents(Path(raw["path"]), parameters.encoding, parameters.max_bytes)
+        source = local_copy(place(raw["path"]))
+        documents = read_documents(source, parameters.encoding, parameters.max_bytes)
         facts = cleaning.clean(
             documents, parameters.text, write, _threads(parameters, _PREPARING_THREADS)
         )

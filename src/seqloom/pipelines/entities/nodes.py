@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from seqloom.inference import tagger_evaluation
 from seqloom.inference.tagger import EntityTagger
 from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import TaggerParameters
-from seqloom.pipelines.checks import require_finished, to_score
+from seqloom.pipelines.checks import require_finished, scoring_device, to_score
 from seqloom.pipelines.continuing import (
     first_weights,
     require_same_shape,
@@ -30,6 +31,7 @@ from seqloom.text.segmenting.tags import Entry
 from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
 from seqloom.training.hardware import keep_freed_memory
+from seqloom.training.run import fingerprint
 from seqloom.training.tagging import TaggedPieces, TaggingData, TaggingTask, settle
 
 logger = logging.getLogger(__name__)
@@ -104,7 +106,7 @@ def train_network(
     settled = settle(parameters, data)
     keep_freed_memory()
     yield from loop.train(
-        lambda: TaggingTask(settled, known, data),
+        partial(TaggingTask, settled, known, data),
         settled.train,
         settled.seed,
         previous,
@@ -127,7 +129,7 @@ def package(
     settled = settle(parameters, data)
     task = TaggingTask(settled, known, data)
     start = first_weights(vocabulary)
-    require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed, start))
+    require_finished(checkpoint, fingerprint(task, settled.train, settled.seed, start))
     set_weights(task.model, checkpoint.best_weights)
     digest, weights = provenance.digest_rows(rows), count_weights(task.model)
     manifest = provenance.manifest(settled, digest, checkpoint, weights, provenance.FOR_CHINESE)
@@ -139,7 +141,9 @@ def evaluate(
     bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     summary, rows = to_score(bundle, rows, dropped)
-    scores, predictions = tagger_evaluation.evaluate(EntityTagger.from_bundle(bundle), rows)
+    scores, predictions = tagger_evaluation.evaluate(
+        EntityTagger.from_bundle(bundle, scoring_device(bundle)), rows
+    )
     logger.info(
         "  test F1 %(f1).3f, precision %(precision).3f, recall %(recall).3f", scores["test"]
     )

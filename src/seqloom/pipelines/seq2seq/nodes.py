@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from seqloom.inference.translator import Translator
 from seqloom.inference.word_vectors import WordVectors
 from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import Seq2SeqParameters
-from seqloom.pipelines.checks import require_finished, to_score
+from seqloom.pipelines.checks import require_finished, scoring_device, to_score
 from seqloom.pipelines.continuing import (
     first_weights,
     origin_of,
@@ -31,6 +32,7 @@ from seqloom.text.split import TRAIN, VALIDATION
 from seqloom.training import loop, provenance
 from seqloom.training.hardware import keep_freed_memory
 from seqloom.training.pairs import PairData, prepare, prepare_for
+from seqloom.training.run import fingerprint
 from seqloom.training.seq2seq import Seq2SeqTask, settle
 
 logger = logging.getLogger(__name__)
@@ -95,7 +97,7 @@ def train_network(
     settled = settle(parameters, data)
     keep_freed_memory()
     yield from loop.train(
-        lambda: Seq2SeqTask(settled, codec, data),
+        partial(Seq2SeqTask, settled, codec, data),
         settled.train,
         settled.seed,
         previous,
@@ -115,7 +117,7 @@ def package(
     settled = settle(parameters, data)
     task = Seq2SeqTask(settled, codec, data)
     start = first_weights(vocabulary)
-    require_finished(checkpoint, loop.fingerprint(task, settled.train, settled.seed, start))
+    require_finished(checkpoint, fingerprint(task, settled.train, settled.seed, start))
     set_weights(task.model, checkpoint.best_weights)
     digest = provenance.digest_rows(rows)
     manifest = provenance.manifest(settled, digest, checkpoint, count_weights(task.model))
@@ -141,7 +143,9 @@ def evaluate(
     bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     summary, rows = to_score(bundle, rows, dropped)
-    scores, translations = translator_evaluation.evaluate(Translator.from_bundle(bundle), rows)
+    scores, translations = translator_evaluation.evaluate(
+        Translator.from_bundle(bundle, scoring_device(bundle)), rows
+    )
     logger.info(
         "  test BLEU %(bleu).1f, chrF %(chrf).1f, exact match %(exact_match).4f", scores["test"]
     )
