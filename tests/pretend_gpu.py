@@ -18,9 +18,9 @@ class Far(torch.Tensor):
     __torch_function__ = torch._C._disabled_torch_function_impl
 
     def __new__(cls, near):
-        far = cls._make_wrapper_subclass(
-            cls, near.shape, near.stride(), near.storage_offset(), dtype=near.dtype, device=DEVICE
-        )
+        layout = near.shape, near.stride(), near.storage_offset()
+        with torch.inference_mode(near.is_inference()):
+            far = cls._make_wrapper_subclass(cls, *layout, dtype=near.dtype, device=DEVICE)
         far.near = near
         return far
 

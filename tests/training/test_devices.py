@@ -1,5 +1,6 @@
 """The code for a GPU, as far as a CPU can show it. test_gpu.py needs a real one."""
 
+from contextlib import nullcontext
 from copy import deepcopy
 
 import numpy as np
@@ -28,15 +29,18 @@ def gradients_of(task):
 
 def stirred(kind, random=False):
     """Not at its first weights, whose zeros hide most gradients."""
+    torch.manual_seed(0)
     task = tiny(kind, random)[0]()
     with torch.no_grad():
         for weight in task.model.parameters():
-            weight += 0.1 * torch.randn(weight.shape, generator=torch.manual_seed(0))
+            weight += 0.1 * torch.randn(weight.shape)
     return task, task.batches(np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_step_on_another_device_never_waits_and_has_the_same_gradients(kind):
+def test_a_step_on_another_device_never_waits_and_has_the_same_gradients(kind, monkeypatch):
+    monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: False)  # it knows no such device
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
     (task, batches), (far, _) = stirred(kind), stirred(kind)
     plain_gradients(task, CPU)(batches[0], 0)
     with PretendGpu() as gpu:

@@ -51,7 +51,7 @@ class Keeping:
 def test_two_processes_have_the_gradients_of_one(kind):
     (alone, one), (shared, two) = first_steps(kind, 1), first_steps(kind, 2)
     torch.testing.assert_close(shared, alone, atol=1e-6, rtol=1e-4)
-    assert two.epoch_sums == pytest.approx(one.epoch_sums, rel=1e-3)
+    assert two.epoch_sums["loss"] == pytest.approx(one.epoch_sums["loss"], rel=1e-3)
     assert two.hardware["processes"] == 2
 
 

@@ -54,12 +54,7 @@ class TaggerNetwork(nn.Module):
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         """[time, batch, columns of `encode`] -> [time, batch, tags]"""
         *learned, character, before, after = ids.unbind(2)
-        # A sparse gradient saves a CPU most of a step, but its size would make a GPU's host wait.
-        parts = [
-            embedding(column, table, sparse=table.is_cpu and name in LARGE_TABLES)
-            for name, column in zip(COLUMNS, learned, strict=True)
-            for table in self.tables[name].parameters()
-        ]
+        parts = [self.tables[name](column) for name, column in zip(COLUMNS, learned, strict=True)]
         rows = [
             (character, self.of_characters),
             (before, self.of_bigrams),

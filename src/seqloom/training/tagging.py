@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import Embedding
 from torch.optim import Optimizer
 
 from seqloom.decoding.viterbi import best_tags
@@ -121,6 +122,9 @@ class TaggingTask:
 
     def optimisers(self, dtype: torch.dtype) -> list[Optimizer]:
         tables = [self.model.get_parameter(f"tables.{name}.weight") for name in LARGE_TABLES]
+        # A sparse gradient saves a CPU most of a step, but its size would make a GPU's host wait.
+        for name, table in zip(LARGE_TABLES, tables, strict=True):
+            cast(Embedding, self.model.tables[name]).sparse = table.is_cpu
         matrices = [weight for weight in self.model.encoder.parameters() if weight.ndim == 2]
         taken = {*tables, *matrices}
         others = [weight for weight in self.model.parameters() if weight not in taken]

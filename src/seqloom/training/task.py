@@ -28,7 +28,7 @@ class Task(Protocol):
         """The rows of each step of an epoch. Every epoch has the same number of steps."""
 
     def optimisers(self, dtype: torch.dtype) -> list[Optimizer]:
-        """They share out the weights. `dtype` is the one that multiplies fastest."""
+        """They share out the weights, which are on their device. `dtype` multiplies fastest."""
 
     def measure(self, rows: Ids, progress: float) -> Figures:
         """Means over these training rows. "loss" is minimised; the others go into the curves.
