@@ -41,9 +41,23 @@ def in_project(benchmark, folder=None):
         return benchmark(project)
 
 
+def require_models(folder, *names):
+    """Train those that the project lacks. A shorter training gives a model of the same size."""
+    for name in names:
+        if not (folder / "data/06_models" / name).exists():
+            options = f"{name}.train.epochs=2" if name in ("translation", "embeddings") else ""
+            if name == "embeddings" and (corpus := mirrored("wiki16m.txt.xz")).is_file():
+                options += f",embeddings.source={corpus}"
+            command(folder, "seqloom", "run", f"--pipeline={name}", f"--params={options}")
+
+
+def mirrored(name):
+    return Path(os.environ.get("SEQLOOM_MIRROR", "."), name)
+
+
 def input_file(name):
     """The command's argument, or else the mirror's file of this name."""
-    path = Path(*sys.argv[1:2] or [os.environ.get("SEQLOOM_MIRROR", "."), name])
+    path = Path(sys.argv[1]) if sys.argv[1:] else mirrored(name)
     if not path.is_file():
         sys.exit(f"There is no {path}.\n\n{sys.modules['__main__'].__doc__}")
     return path.resolve()

@@ -1,19 +1,14 @@
 """`seqloom serve` beside a plain FastAPI handler of the same names model."""
 
 import asyncio
-import json
-import re
-import socket
-import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from itertools import cycle, islice
 from statistics import median, quantiles
 
 import pandas as pd
-import psutil
-from measuring import check, command, in_project, print_table, spliced
+from http_client import SERVE, client, request, running
+from measuring import check, in_project, print_table, require_models, spliced
 
 CLIENTS, REQUESTS, LONG_RUN = 32, 6000, 100_000
 PLAIN = """
@@ -28,50 +23,10 @@ class Question(pydantic.BaseModel):
 uvicorn.run(app, port=int(sys.argv[-1]), log_level="warning")
 """
 SERVERS = {
-    "seqloom": ["-m", "seqloom", "serve", "--port"],
+    "seqloom": SERVE,
     "plain `def` handler": ["-c", PLAIN.format("def")],
     "plain `async def` handler": ["-c", PLAIN.format("async def")],
 }
-
-
-@contextmanager
-def running(folder, words):
-    """A server's port and process."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    server = subprocess.Popen(
-        [sys.executable, *words, str(port)], cwd=folder, stderr=subprocess.PIPE
-    )
-    try:
-        while server.poll() is None:
-            try:
-                asyncio.run(client(port, [request("classify", ["Smith"])] * 200))
-                break
-            except OSError:
-                time.sleep(0.2)
-        yield port, psutil.Process(server.pid)
-    finally:
-        server.kill()
-
-
-def request(path, texts, **options):
-    body = json.dumps({"texts": texts} | options).encode()
-    head = f"POST /v1/{path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-    return f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body
-
-
-async def client(port, requests):
-    """Each one's milliseconds, or None for an error. A library would be the bottleneck."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    times = []
-    for each in requests:
-        started = time.perf_counter()
-        writer.write(each)
-        head = await reader.readuntil(b"\r\n\r\n")
-        await reader.readexactly(int(re.search(rb"content-length: (\d+)", head)[1]))
-        times.append(1000 * (time.perf_counter() - started) if b" 200 " in head[:13] else None)
-    writer.close()
-    return times
 
 
 async def crowd(port, requests):
@@ -95,10 +50,7 @@ def latencies(times):
 
 
 def main(folder):
-    command(folder, "seqloom", "run", "--pipeline=names")
-    if not (folder / "data/06_models/translation").exists():
-        short = "translation.train.epochs=1,translation.model.width=192"
-        command(folder, "seqloom", "run", "--pipeline=translation", f"--params={short}")
+    require_models(folder, "names", "translation")
     rows = pd.read_parquet(folder / "data/03_primary/names/split_rows.parquet")
     requests = [request("classify", [name]) for name in spliced(rows["text"].tolist(), LONG_RUN)]
 

@@ -10,6 +10,7 @@ from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.project import pipelines as registered
 
 from seqloom.commands.errors import plain_errors
+from seqloom.commands.starting import collect_seldom
 from seqloom.errors import SeqloomError, did_you_mean
 from seqloom.threads import passing_on_ctrl_c
 
@@ -29,6 +30,7 @@ def run(
 
     names_cells and dates_attention compare models, and reviews_analysis only describes a corpus.
     """
+    collect_seldom()
     if options["is_async"] or options["runner_params"].get("is_async"):
         raise click.UsageError("Kedro cannot save training's checkpoints with --async.")
     if options["only_missing_outputs"]:

@@ -8,6 +8,7 @@ import click
 
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import answering, standard_input, text_blocks
+from seqloom.commands.starting import without_scipy_linalg
 
 if TYPE_CHECKING:
     from seqloom.inference.classifier import Classification
@@ -57,7 +58,7 @@ def classify(
         raise click.UsageError("--column goes with --csv.")
     from seqloom.inference.loading import load_bundle
 
-    with plain_errors():
+    with plain_errors(), without_scipy_linalg():
         bundle = load_bundle(model, env, "classifier")
 
         from seqloom.commands import answers

@@ -6,11 +6,10 @@ import click
 
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import answering, text_blocks
+from seqloom.commands.starting import without_scipy_linalg
 
 if TYPE_CHECKING:
     from seqloom.inference.tagger import Tagged
-
-_MIN_SLICE = 64  # lines, below which a second thread gains nothing
 
 
 @click.command()
@@ -26,12 +25,12 @@ def entities(
     """
     from seqloom.inference.loading import load_bundle
 
-    with plain_errors():
+    with plain_errors(), without_scipy_linalg():
         bundle = load_bundle(model, env, "tagger")
 
         from seqloom.commands.lines import json_lines, text_line
         from seqloom.commands.streaming import print_answers
-        from seqloom.inference.tagger import EntityTagger
+        from seqloom.inference.tagger import MIN_SLICE, EntityTagger
         from seqloom.training.hardware import keep_freed_memory
 
         keep_freed_memory()
@@ -45,4 +44,4 @@ def entities(
 
         render = json_lines if as_json else as_lines
         blocks = text_blocks(texts, encoding, chinese=True)
-        print_answers(blocks, lambda block: render(tagger.entities(block)), _MIN_SLICE)
+        print_answers(blocks, lambda block: render(tagger.entities(block)), MIN_SLICE)

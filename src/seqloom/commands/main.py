@@ -11,6 +11,7 @@ from seqloom.commands.reproduce import reproduce
 from seqloom.commands.run import run
 from seqloom.commands.segment import segment
 from seqloom.commands.serve import serve
+from seqloom.commands.starting import collect_seldom
 from seqloom.commands.translate import translate
 from seqloom.commands.vectors import vectors
 
@@ -34,3 +35,4 @@ from seqloom.commands.vectors import vectors
 @click.version_option(package_name="seqloom")
 def main() -> None:
     """Train sequence models from raw text, and use them."""
+    collect_seldom()

@@ -1,15 +1,12 @@
 """`seqloom segment`."""
 
-import gc
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, get_args
+from typing import get_args
 
 import click
 
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import reading_texts, text_blocks
+from seqloom.commands.starting import without_scipy_linalg
 from seqloom.text.segmenting.tags import Mode
 
 
@@ -42,7 +39,7 @@ def segment(
     seqloom segment 房间很干净，服务也不错
     seqloom segment --pos --userdict words.txt --json < reviews.txt
     """
-    with plain_errors(), _without_waste():
+    with plain_errors(), without_scipy_linalg():
         from seqloom.commands.lines import json_lines, text_line
         from seqloom.inference.segmentation import Segmenter
 
@@ -53,18 +50,3 @@ def segment(
             else:
                 lines = [text_line([line]) for line in segmenter.spaced(block, mode, pos)]
                 click.echo("".join(lines).encode(), nl=False)
-
-
-@contextmanager
-def _without_waste() -> Iterator[None]:
-    """Each of these two would take a fifth of the time, and do nothing for this command."""
-    gc.disable()
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault("scipy.linalg", None)  # numba imports it if it can
-    try:
-        yield
-    finally:
-        if modules["scipy.linalg"] is None:
-            del modules["scipy.linalg"]
-        gc.freeze()
-        gc.enable()

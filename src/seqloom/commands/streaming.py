@@ -2,16 +2,11 @@
 
 import gc
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import click
 
-from seqloom.training.hardware import single_threaded_workers
-
-Item = TypeVar("Item")
-
-_MAX_SLICE = 8192
+from seqloom.threads import Item
+from seqloom.training.hardware import among_cores, slices
 
 
 def print_answers(
@@ -19,10 +14,6 @@ def print_answers(
 ) -> None:
     """Print each block's answers before reading the next, so that a typed line is answered now."""
     gc.freeze()  # or every collection walks all of torch's objects again
-    with single_threaded_workers() as workers, ThreadPoolExecutor(workers) as pool:
-        for block in blocks:
-            count = workers * -(-len(block) // (workers * _MAX_SLICE))
-            size = max(min_slice, -(-len(block) // count))
-            slices = [block[start : start + size] for start in range(0, len(block), size)]
-            for output in pool.map(render, slices):
-                click.echo(output, nl=False)
+    for block in blocks:
+        for output in among_cores(render, slices(block, min_slice)):
+            click.echo(output, nl=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NotRequired, Self, cast, overload
 
 import numpy as np
@@ -23,9 +23,11 @@ from seqloom.storage.arrays import under
 from seqloom.storage.bundle import Bundle, refusing_damage
 from seqloom.text.features import Vocabulary
 from seqloom.text.normalise import normalise_or_refuse
+from seqloom.training.hardware import among_cores, slices
 
 KIND = "classifier"
 UNSEEN_SCRIPT = "letters that the model never saw"
+_MIN_SLICE = 512  # texts, below which a second thread gains nothing
 _GPU_CHARACTERS = 50_000  # in one call
 
 
@@ -97,23 +99,26 @@ class TextClassifier:
             return self.classify([cast(str, texts)], top, priors)[0]
         if not isinstance(top, int | np.integer) or top < 1:
             raise SeqloomError(f"top must be 1 or more, not {top}.")
+        answer = partial(self._classify, top=top, priors=priors)
+        parts = (among_cores(answer, slices(chunk, _MIN_SLICE)) for chunk in chunks(texts))
+        return [result for each in parts for part in each for result in part]
+
+    def _classify(self, texts: list[str], top: int, priors: Priors | None) -> list[Classification]:
         labels = self.vocabulary.labels
         results: list[Classification] = []
-        for chunk in chunks(texts):
-            scores, reasons = self._scores(chunk, priors)
-            best = scores.topk(min(top, int(scores[0].isfinite().sum()))).indices
-            probabilities = scores.softmax(dim=1).gather(1, best).double().round(decimals=6)
-            for text, reason, ids, values in zip(
-                chunk, reasons, best.tolist(), probabilities.tolist(), strict=True
-            ):
-                if reason:
-                    results.append({"text": text, "labels": [], "reason": reason})
-                else:
-                    ranked: list[LabelProbability] = [
-                        {"label": labels[i], "probability": p}
-                        for i, p in zip(ids, values, strict=True)
-                    ]
-                    results.append({"text": text, "labels": ranked})
+        scores, reasons = self._scores(texts, priors)
+        best = scores.topk(min(top, int(scores[0].isfinite().sum()))).indices
+        probabilities = scores.softmax(dim=1).gather(1, best).double().round(decimals=6)
+        for text, reason, ids, values in zip(
+            texts, reasons, best.tolist(), probabilities.tolist(), strict=True
+        ):
+            if reason:
+                results.append({"text": text, "labels": [], "reason": reason})
+            else:
+                ranked: list[LabelProbability] = [
+                    {"label": labels[i], "probability": p} for i, p in zip(ids, values, strict=True)
+                ]
+                results.append({"text": text, "labels": ranked})
         return results
 
     def probabilities(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self, cast, overload
 
 import numpy as np
@@ -21,8 +22,10 @@ from seqloom.text.character_features import TaggerVocabulary
 from seqloom.text.character_map import code_points
 from seqloom.text.normalise import plain_characters
 from seqloom.text.spans import INSIDE, OUTSIDE, Span, has_role, to_spans
+from seqloom.training.hardware import among_cores, slices
 
 KIND = "tagger"
+MIN_SLICE = 64  # texts, below which a second thread gains nothing
 _GPU_CHARACTERS = 20_000  # in one call
 
 
@@ -79,7 +82,9 @@ class EntityTagger:
                 ],
             }
             for chunk in chunks(texts)
-            for text, spans in zip(chunk, self._spans(chunk), strict=True)
+            for text, spans in zip(
+                chunk, chain(*among_cores(self._spans, slices(chunk, MIN_SLICE))), strict=True
+            )
         ]
 
     def _spans(self, texts: list[str]) -> list[list[Span]]:

@@ -29,6 +29,7 @@ from seqloom.text.alphabet import END
 from seqloom.text.batching import prediction_batches
 from seqloom.text.codec import Codec, Segment
 from seqloom.text.ragged import Ids, Ragged
+from seqloom.training.hardware import among_cores
 from seqloom.validation import validated
 
 KIND = "translator"
@@ -178,7 +179,7 @@ class Translator:
 
             size = batch_for(device, _BATCH_WORK) // width
             batches = list(prediction_batches(encoded.lengths, size, batch_size))
-            return dict(chain.from_iterable(map(outcomes, batches)))
+            return dict(chain.from_iterable(among_cores(outcomes, batches)))
 
     def attention(self, text: str) -> list[Alignment]:
         """Where the model looks as it writes its best translation, for each sentence of a text.

@@ -3,7 +3,7 @@
 import ctypes
 import os
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -13,10 +13,12 @@ from torch import nn
 
 from seqloom.errors import SeqloomError
 from seqloom.parameters import LoopParameters
+from seqloom.threads import Item, Result, in_order
 
 # Below this many weights in matrix products, casting costs more than bf16 saves.
 _MIN_BF16_WEIGHTS = 1_000_000
 _MAX_WORKERS = 4  # more would only wait for Python's lock
+_MAX_SLICE = 8192
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -104,6 +106,22 @@ def single_threaded_workers() -> Iterator[int]:
     workers = min(torch.get_num_threads(), _MAX_WORKERS)
     with thread_count(1):
         yield workers
+
+
+def among_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """`map`, on `single_threaded_workers`. One item keeps all of torch's threads."""
+    if len(items) < 2 or torch.get_num_threads() == 1:
+        return map(function, items)
+    with single_threaded_workers() as workers:
+        return iter(list(in_order(function, items, workers)))
+
+
+def slices(items: list[Item], least: int) -> list[list[Item]]:
+    """Of about equal size, and as many for each worker. Under `least` items, none gains."""
+    workers = min(torch.get_num_threads(), _MAX_WORKERS)
+    count = workers * max(1, -(-len(items) // (workers * _MAX_SLICE)))
+    size = max(least, -(-len(items) // count))
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def keep_freed_memory() -> None:
