@@ -21,7 +21,7 @@ class Shout(Question):
         return [text.upper() + self.ending for text in texts]
 
     def work(self, model):
-        return [float(len(text)) for text in self.texts]
+        return [1.0 + 100 * text.count("x") for text in self.texts]
 
 
 class Model:
@@ -50,12 +50,12 @@ def test_a_fault_stays_with_its_request():
     assert (good, type(bad)) == (["A"], KeyError)
 
 
-@pytest.mark.parametrize("size", [100, limits.ROUND_WORK])
-def test_a_long_request_takes_turns_with_a_short_one(size):
-    texts = [str(number).ljust(size, "x") for number in range(20 * limits.ROUND_WORK // size)]
+@pytest.mark.parametrize(("count", "size"), [(1000, 9), (20, limits.ROUND_WORK // 100)])
+def test_a_long_request_takes_turns_with_a_short_one(count, size):
+    texts = [f"{number}{'x' * (size + number % 5)}" for number in range(count)]
     long, short = together(model := Model(), Shout(texts=texts), Shout(texts=["a"], ending="!"))
     assert (long, short) == ([text.upper() for text in texts], ["A!"])
-    assert model.calls[1] == ["a"]
+    assert sum(map(len, model.calls[: model.calls.index(["a"])])) <= count / 20
 
 
 def test_a_busy_model_refuses_the_overflow_and_holds_up_no_other():
@@ -76,7 +76,7 @@ def test_a_busy_model_refuses_the_overflow_and_holds_up_no_other():
 def test_work_stops_when_its_client_leaves():
     async def scene():
         lane = Lane(model := Model(is_held=True))
-        asking = asyncio.create_task(lane.ask(Shout(texts=["x" * limits.ROUND_WORK] * 50)))
+        asking = asyncio.create_task(lane.ask(Shout(texts=["x" * (limits.ROUND_WORK // 100)] * 40)))
         while not model.calls:
             await asyncio.sleep(0)
         asking.cancel()

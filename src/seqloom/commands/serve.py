@@ -1,6 +1,5 @@
 """`seqloom serve`."""
 
-import gc
 import logging
 import os
 import socket
@@ -11,6 +10,7 @@ import click
 
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import choosing_env
+from seqloom.commands.starting import collect_as_usual
 from seqloom.errors import SeqloomError
 
 _GRACE_SECONDS = 5  # for requests that are under way when the server is stopped
@@ -55,7 +55,7 @@ def serve(
                 limit_concurrency=MAX_CONNECTIONS,
                 timeout_graceful_shutdown=_GRACE_SECONDS,
             )
-            gc.freeze()  # or every collection walks all of torch's objects again
+            collect_as_usual()
             sys.setswitchinterval(0.0005)  # how long a busy model keeps Python from the others
             names = ", ".join(each["name"] for each in models.about()) or "no trained model yet"
             click.echo(f"Serving at http://{shown}:{port}/ ({names})", err=True)

@@ -3,17 +3,39 @@
 import atexit
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
 _YOUNG_OBJECTS = 100_000
+_USUAL = gc.get_threshold()
 
 
 def collect_seldom() -> None:
     """Imports make a million objects that never die. Python would walk them often, and at exit."""
     gc.set_threshold(_YOUNG_OBJECTS)
     atexit.register(gc.freeze)
+
+
+def collect_as_usual() -> None:
+    """For a process that lives on, once all is loaded. What is there now is never walked again."""
+    gc.freeze()
+    gc.set_threshold(*_USUAL)
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """numpy's work on another core, while this one imports torch."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)  # each of its calls must win Python's lock back
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            done = pool.submit(work)
+            yield
+        done.result()
+    finally:
+        sys.setswitchinterval(interval)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from seqloom.errors import SeqloomError
 from seqloom.inference.placement import Placement
 from seqloom.inference.priors import Priors, log_priors
-from seqloom.inference.texts import chunks, is_one_text
+from seqloom.inference.texts import building_results, chunks, is_one_text
 from seqloom.models.classifier import ClassifierNetwork
 from seqloom.models.ensemble import Ensemble
 from seqloom.models.memory import Memory, favour_listed
@@ -101,7 +101,8 @@ class TextClassifier:
             raise SeqloomError(f"top must be 1 or more, not {top}.")
         answer = partial(self._classify, top=top, priors=priors)
         parts = (among_cores(answer, slices(chunk, _MIN_SLICE)) for chunk in chunks(texts))
-        return [result for each in parts for part in each for result in part]
+        with building_results():
+            return [result for each in parts for part in each for result in part]
 
     def _classify(self, texts: list[str], top: int, priors: Priors | None) -> list[Classification]:
         labels = self.vocabulary.labels

@@ -34,7 +34,9 @@ class Placement(Generic[Network]):
     def network(self, is_large: bool) -> Iterator[Network]:
         with naming_the_remedy(f"Use a smaller beam or batch, or set {DEVICE_VARIABLE}=cpu."):
             is_small = self._wanted == "auto" and not is_large
-            yield self._network if is_small else self._placed
+            network = self._network if is_small else self._placed
+            with torch.inference_mode():
+                yield network
 
     @cached_property
     def _placed(self) -> Network:

@@ -9,7 +9,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from seqloom.errors import SeqloomError, did_you_mean
-from seqloom.inference.texts import chunks, is_one_text
+from seqloom.inference.texts import building_results, chunks, is_one_text
 from seqloom.text.segmenting.segmenter import Tokens, segmenter_with
 from seqloom.text.segmenting.tags import Entry, Mode
 from seqloom.text.traditional import simplified
@@ -56,6 +56,7 @@ class Segmenter:
         self, texts: Iterable[str], mode: Mode = "precise", pos: bool = False
     ) -> list[Segmentation]: ...
 
+    @building_results()
     def segment(
         self, texts: str | Iterable[str], mode: Mode = "precise", pos: bool = False
     ) -> Segmentation | list[Segmentation]:

@@ -1,6 +1,8 @@
 """What every model accepts from Python: a string, or a list or Series of them."""
 
+import gc
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 
 from seqloom.errors import SeqloomError
@@ -18,6 +20,18 @@ def chunks(texts: Iterable[str]) -> Iterator[list[str]]:
     remaining = iter(texts)
     while chunk := list(islice(remaining, _TEXTS_AT_ONCE)):
         yield [text if isinstance(text, str) else _missing_value(text) for text in chunk]
+
+
+@contextmanager
+def building_results() -> Iterator[None]:
+    """Python would walk the growing results again and again, for cycles that they do not have."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _missing_value(value: object) -> str:

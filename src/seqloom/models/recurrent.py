@@ -2,8 +2,12 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from seqloom.parameters import Cell
+from seqloom.text.batching import usual_size
+
+_SMALL_BATCH = 2048  # positions
 
 CELLS: dict[Cell, type[nn.RNN | nn.LSTM | nn.GRU]] = {
     "rnn": nn.RNN,
@@ -39,6 +43,15 @@ class RecurrentEncoder(nn.Module):
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[time, batch, input] -> [time, batch, output]. States on padding mean nothing."""
+        steps, batch = inputs.shape[:2]
+        if not (torch.is_inference_mode_enabled() and steps * batch <= _SMALL_BATCH):
+            return self._states(inputs, lengths)
+        # oneDNN compiles and keeps a kernel for each shape, and a server's batches come in all.
+        more_steps, more_rows = usual_size(steps) - steps, usual_size(batch) - batch
+        padded = functional.pad(inputs, (0, 0, 0, more_rows, 0, more_steps))
+        return self._states(padded, functional.pad(lengths, (0, more_rows)))[:steps, :batch]
+
+    def _states(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         steps, batch = inputs.shape[:2]
         time = torch.arange(steps, device=inputs.device)[:, None]
         mirrored = torch.where(time < lengths, lengths - 1 - time, time)  # [time, batch]

@@ -1,17 +1,20 @@
 """One model's queue. Requests that wait together are answered in one call."""
 
 import asyncio
+import os
 import time
 from collections import deque
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from fastapi import HTTPException
 
 from seqloom.serving import limits
 from seqloom.serving.questions import Question
+
+_CORES = min(os.cpu_count() or 1, 4)  # that one long request may use
 
 
 @dataclass
@@ -20,23 +23,29 @@ class _Job:
     work: list[float]  # of each text
     done: asyncio.Future[list[object]]
     arrived: float = field(default_factory=time.monotonic)
-    results: list[object] = field(default_factory=list)
 
-    def next_texts(self, share: float) -> list[str]:
-        """At least one, if any is left."""
-        start = end = len(self.results)
-        while end < len(self.work) and (end == start or self.work[end] <= share):
-            share -= self.work[end]
-            end += 1
-        return self.question.texts[start:end]
+    def __post_init__(self) -> None:
+        # Texts of like length pad each other least, so they go into the same round.
+        self.left = deque(sorted(range(len(self.work)), key=self.work.__getitem__))
+        self.results: list[object] = [None] * len(self.work)
+
+    def next_places(self, share: float) -> list[int]:
+        """At least one."""
+        places: list[int] = []
+        for place in self.left:
+            share -= self.work[place]
+            if places and share < 0:
+                break
+            places.append(place)
+        return places
 
 
 class Lane:
-    """Each has a thread of its own, so that no model waits for another."""
+    """Each has threads of its own, so that no model waits for another."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
-        self._thread = ThreadPoolExecutor(1)
+        self._threads = ThreadPoolExecutor(_CORES)
         self._waiting: deque[_Job] = deque()
         self._unanswered = 0
         self._worker: asyncio.Task[None] | None = None
@@ -77,7 +86,7 @@ class Lane:
             job = self._waiting.popleft()
             if job.done.done():  # its client has gone
                 continue
-            least = job.work[len(job.results)]
+            least = job.work[job.left[0]]
             if time.monotonic() - job.arrived > limits.MAX_SECONDS:
                 job.done.set_exception(_busy(f"No answer within {limits.MAX_SECONDS} seconds."))
             elif job.question.options() == options and (not jobs or least <= room):
@@ -89,9 +98,9 @@ class Lane:
 
     async def _advance(self, jobs: list[_Job]) -> None:
         """A job with texts left goes to the back, so that a short request never waits for long."""
-        parts = [job.next_texts(limits.ROUND_WORK / len(jobs)) for job in jobs]
+        taken = [(job, at) for job in jobs for at in job.next_places(limits.ROUND_WORK / len(jobs))]
         try:
-            results = iter(await self._call(jobs[0].question, [t for part in parts for t in part]))
+            results = await self._call(jobs[0].question, taken)
         except Exception as error:
             for job in jobs:
                 if len(jobs) > 1:  # one request's fault is not the others'
@@ -99,16 +108,22 @@ class Lane:
                 elif not job.done.done():
                     job.done.set_exception(error)
             return
-        for job, part in zip(jobs, parts, strict=True):
-            job.results += [next(results) for _ in part]
-            if len(job.results) < len(job.work):
+        for (job, _), result in zip(taken, results, strict=True):
+            job.results[job.left.popleft()] = result
+        for job in jobs:
+            if job.left:
                 self._waiting.append(job)
             elif not job.done.done():
                 job.done.set_result(job.results)
 
-    async def _call(self, question: Question, texts: list[str]) -> Sequence[object]:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._thread, question.answer, self.model, texts)
+    async def _call(self, question: Question, taken: list[tuple[_Job, int]]) -> list[object]:
+        texts = [job.question.texts[at] for job, at in taken]
+        is_large = sum(job.work[at] for job, at in taken) >= limits.SHARED_WORK
+        size = -(-len(texts) // _CORES) if is_large else len(texts)
+        loop, answer = asyncio.get_running_loop(), partial(question.answer, self.model)
+        parts = [texts[at : at + size] for at in range(0, len(texts), size)]
+        calls = [loop.run_in_executor(self._threads, answer, part) for part in parts]
+        return [result for results in await asyncio.gather(*calls) for result in results]
 
 
 def _busy(reason: str) -> HTTPException:

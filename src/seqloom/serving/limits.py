@@ -8,6 +8,7 @@ MAX_CONNECTIONS = 1024
 MAX_WAITING = 256  # requests for one model
 MAX_SECONDS = 120  # from a request's arrival to its answer
 
-# A unit of work is roughly what one character costs a translator's one hypothesis: 10 to 20 µs.
+# A unit of work is roughly what one character costs a translator's one hypothesis: about 20 µs.
 MAX_WORK = 2_000_000  # of one request
-ROUND_WORK = 20_000  # after which other requests for the same model get a turn
+ROUND_WORK = 40_000  # after which other requests for the same model get a turn
+SHARED_WORK = 2000  # from which a round is shared among the cores

@@ -48,6 +48,12 @@ def prediction_batches(lengths: Ids, max_tokens: int, max_rows: int | None = Non
         start += size
 
 
+def usual_size(size: int) -> int:
+    """Rounded up to 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on, for what is compiled for each shape."""
+    step: int = 2 ** max(0, int(size).bit_length() - 2)
+    return -(-int(size) // step) * step
+
+
 def windows(lengths: Ids, size: int, margin: int) -> tuple[Ragged, Ragged]:
     """Cover texts that lie end to end with windows of at most `size` places.
 

@@ -15,7 +15,7 @@ from seqloom.models.seq2seq import Seq2Seq, shifted
 from seqloom.models.weights import start_from_vectors
 from seqloom.parameters import Seq2SeqParameters
 from seqloom.storage.arrays import Arrays
-from seqloom.text.batching import pair_batches, without_outliers
+from seqloom.text.batching import pair_batches, usual_size, without_outliers
 from seqloom.text.codec import Codec
 from seqloom.text.ragged import PAD, Ids
 from seqloom.training.optimisers import Muon, adamw
@@ -94,8 +94,8 @@ class Seq2SeqTask:
         if not (settings.cuda_graphs and is_forced and self._shape.architecture == "transformer"):
             return None
         sources, targets = pairs.sources.take(rows), pairs.targets.take(rows)
-        length = _rounded_up(max(sources.lengths.max(), targets.lengths.max()))
-        count = _rounded_up(len(rows))
+        length = usual_size(max(sources.lengths.max(), targets.lengths.max()))
+        count = usual_size(len(rows))
         if count * length > _MAX_PADDED_BATCHES * settings.batch_tokens:
             return None
         spare = ((0, count - len(rows)), (0, 0))
@@ -159,12 +159,6 @@ class Seq2SeqTask:
             self._settings.label_smoothing,
         )
         return {"loss": loss, _PROBABILITY: probability}, len(truth)
-
-
-def _rounded_up(size: int) -> int:
-    """To 4, 6, 8, 12, 16, 24 and so on, which leaves a corpus a few dozen shapes."""
-    step = max(2, 2 ** (int(size).bit_length() - 2))
-    return int(-(-size // step) * step)
 
 
 @torch.no_grad()
