@@ -8,9 +8,7 @@ from seqloom.errors import SeqloomError, did_you_mean
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
 
 Checked = TypeVar("Checked", bound=Section)

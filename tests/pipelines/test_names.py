@@ -133,7 +133,7 @@ def test_a_run_that_would_mislead_is_refused(sample_run, tmp_path, arguments, me
 
 
 def test_two_runs_of_one_model_do_not_mix(project):
-    with FileLock(project / "data/06_models/.names.lock"):
+    with FileLock(project / "data/.locks/data-06_models-names"):
         assert "Another run" in command(project, "seqloom", "run", check=False).stderr
 
 

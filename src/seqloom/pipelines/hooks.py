@@ -12,7 +12,7 @@ from kedro.pipeline import Node, Pipeline
 
 from seqloom.errors import SeqloomError
 from seqloom.storage.bundle import Bundle
-from seqloom.storage.places import stand_in
+from seqloom.storage.places import data_folder, stand_in
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class RunHooks:
         own = [each for each in saved if isinstance(each, _Claimed)]
         # By file and not by model, so that Airflow can run a pipeline's branches side by side.
         for path in sorted({each.claim() for each in own}, key=str):
-            self._lock(path)
+            self._lock(path, data_folder(run_params["env"], Path(run_params["project_path"])))
         for dataset in own:
             dataset.remove_drafts()
 
@@ -69,9 +69,9 @@ class RunHooks:
     def on_pipeline_error(self) -> None:
         self._locks.close()
 
-    def _lock(self, path: Path) -> None:
+    def _lock(self, path: Path, data: Path) -> None:
         """Two runs of one model would read each other's intermediate files."""
-        lock = stand_in(path).with_name(f".{path.name}.lock")
+        lock = stand_in(data / ".locks") / "-".join(path.parts[-3:])
         try:
             self._locks.enter_context(FileLock(lock, timeout=0))
         except Timeout:

@@ -36,9 +36,9 @@ def _require_root(root: Any) -> None:
         root.fs.info(root.path)
 
 
-def data_folder(env: str | None) -> Path:
+def data_folder(env: str | None, project: Path | None = None) -> Path:
     folder = place(data_address(env))
-    return folder if is_address(folder) else project_folder() / folder
+    return folder if is_address(folder) else (project or project_folder()) / folder
 
 
 def models_folder(env: str | None) -> Path:
