@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test benchmark lock
+.PHONY: demo test gpu benchmark lock
 
 demo: .venv/installed
 	$(BIN)/seqloom run --pipeline=names --env=sample
@@ -22,14 +22,28 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-benchmark: benchmark-names benchmark-dates benchmark-translation benchmark-embeddings \
-	benchmark-embeddings_scale benchmark-segment benchmark-reviews benchmark-entities \
-	benchmark-augmentation benchmark-preparation benchmark-faults
+# With the Python that already has torch for CUDA, seqloom and pytest: nothing is installed.
+gpu:
+	$(PYTHON) -m pytest tests/training/test_gpu.py
+	$(PYTHON) benchmarks/page.py gpu
+
+BENCHMARKS ?= names dates translation embeddings embeddings_scale segment reviews entities \
+	augmentation preparation faults serving interfaces airflow_dags gpu
+NEEDS_translation := build/eole/bin/eole
+NEEDS_airflow_dags := build/airflow/bin/airflow
+
+benchmark: .venv/installed-benchmarks $(foreach name,$(BENCHMARKS),$(NEEDS_$(name)))
+	$(BIN)/python benchmarks/page.py $(BENCHMARKS)
 
 benchmark-%: .venv/installed-benchmarks
 	$(BIN)/python benchmarks/$*.py $(ARGS)
 
-benchmark-translation: build/eole/bin/eole
+benchmark-translation: $(NEEDS_translation)
+benchmark-airflow_dags: $(NEEDS_airflow_dags)
+
+build/airflow/bin/airflow:
+	$(PYTHON) -m venv --clear build/airflow
+	build/airflow/bin/python -m pip install --quiet apache-airflow==3.4.1
 
 # A peer whose requirements would change ours.
 build/eole/bin/eole:
@@ -50,6 +64,7 @@ $(BIN)/python:
 	$(INSTALL) .
 	touch $@
 
+# Most of these files are never imported, and compiling them is half of the installation's time.
 .venv/installed-%: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) ".[$*]"
+	$(INSTALL) ".[$*]" --no-compile
 	touch $@

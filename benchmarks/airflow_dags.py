@@ -1,6 +1,6 @@
 """Exports every pipeline, and runs the names DAG under an Airflow that has no seqloom.
 
-The argument is that Airflow's `airflow` program.
+The argument is that Airflow's `airflow` program. By default it is the one that make installs.
 """
 
 import json
@@ -18,7 +18,7 @@ PIPELINES = 11  # with __default__
 
 def main(folder):
     def airflow(*words):
-        line = [Path(sys.argv[1]).resolve(), *words]
+        line = [Path(*sys.argv[1:2] or ["build/airflow/bin/airflow"]).resolve(), *words]
         return subprocess.check_output(line, env=os.environ | settings, cwd=folder.parent)
 
     settings = {

@@ -1,19 +1,22 @@
 import os
 import pickle
 import re
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import torch
 from filelock import FileLock
-from hypothesis import settings
 from support import command
 
 import seqloom
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+with suppress(ImportError):  # the GPU's tests need pytest alone
+    from hypothesis import settings
+
+    settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+    settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):

@@ -130,12 +130,12 @@ def test_evaluate_word_vectors(vectors_run, vectors, tmp_path):
 def test_reproduce_a_resumed_model_from_another_file(copy):
     (copy / "a.xlsx").unlink()
     NAMES[::-1].to_csv("moved, today.csv", sep=";")
-    before = sorted(copy.glob("data/*/*"))
+    before = sorted(copy.glob("data/0*/*"))
     result = command(
         copy, "seqloom", "reproduce", "names", "--source=moved, today.csv", PYTHONHASHSEED="7"
     )
     assert result.stdout == "Reproduced: the weights are identical.\n"
-    assert "Resuming" not in result.stderr and sorted(copy.glob("data/*/*")) == before
+    assert "Resuming" not in result.stderr and sorted(copy.glob("data/0*/*")) == before
 
 
 def test_a_model_continued_under_its_own_name_is_reproduced_from_its_origin(copy):

@@ -15,7 +15,7 @@ from seqloom.decoding.sampling import Sampling
 from seqloom.storage.translation_cache import TranslationCache, Translations
 from seqloom.text.batching import prediction_batches
 from seqloom.threads import in_order, stop_if_interrupted
-from seqloom.training.hardware import single_threaded_workers
+from seqloom.training.cores import single_threaded_workers
 
 logger = logging.getLogger(__name__)
 

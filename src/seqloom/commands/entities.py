@@ -34,7 +34,7 @@ def entities(
             from seqloom.commands.lines import json_lines, text_line
             from seqloom.commands.streaming import print_answers
             from seqloom.inference.tagger import MIN_SLICE, EntityTagger
-            from seqloom.training.hardware import keep_freed_memory
+            from seqloom.training.cores import keep_freed_memory
 
         keep_freed_memory()
         tagger = EntityTagger.from_bundle(bundle)

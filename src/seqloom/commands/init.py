@@ -10,13 +10,21 @@ from seqloom.layout import packaged_conf
 
 _FILES = {
     "pyproject.toml": """\
+# There is no code here. This lets `kedro package` pack conf/.
+[project]
+name = "seqloom-project"
+version = "0.1.0"
+
+[tool.setuptools]
+packages = []
+
 [tool.kedro]
 package_name = "seqloom"
 project_name = "seqloom"
 kedro_init_version = "1.7.0"
 source_dir = "."
 """,
-    ".gitignore": "/data/\n/conf/local/\n/.viz/\n",
+    ".gitignore": "/data/\n/conf/local/\n/.viz/\n/build/\n/dist/\n/*.egg-info/\n",
     "conf/local/parameters.yml": "# Parameters for this machine alone, laid over conf/base.\n",
 }
 

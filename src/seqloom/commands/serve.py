@@ -39,7 +39,7 @@ def serve(
         from seqloom.serving.app import create_app
         from seqloom.serving.limits import MAX_CONNECTIONS
         from seqloom.serving.served import ServedModels
-        from seqloom.training.hardware import keep_freed_memory, thread_count
+        from seqloom.training.cores import keep_freed_memory, thread_count
 
         address, port = listener.getsockname()[:2]
         shown = f"[{address}]" if ":" in address else address

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import click
 
 from seqloom.threads import Item
-from seqloom.training.hardware import among_cores, slices
+from seqloom.training.cores import among_cores, slices
 
 
 def print_answers(

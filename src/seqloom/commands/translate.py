@@ -54,7 +54,7 @@ def translate(
         from seqloom.commands.lines import json_lines, text_line
         from seqloom.commands.streaming import print_answers
         from seqloom.inference.translator import Translator
-        from seqloom.training.hardware import keep_freed_memory
+        from seqloom.training.cores import keep_freed_memory
 
         keep_freed_memory()
         translator = Translator.from_bundle(bundle)

@@ -23,7 +23,7 @@ from seqloom.storage.arrays import under
 from seqloom.storage.bundle import Bundle, refusing_damage
 from seqloom.text.features import Vocabulary
 from seqloom.text.normalise import normalise_or_refuse
-from seqloom.training.hardware import among_cores, slices
+from seqloom.training.cores import among_cores, slices
 
 KIND = "classifier"
 UNSEEN_SCRIPT = "letters that the model never saw"

@@ -22,7 +22,7 @@ from seqloom.text.character_features import TaggerVocabulary
 from seqloom.text.character_map import code_points
 from seqloom.text.normalise import plain_characters
 from seqloom.text.spans import INSIDE, OUTSIDE, Span, has_role, to_spans
-from seqloom.training.hardware import among_cores, slices
+from seqloom.training.cores import among_cores, slices
 
 KIND = "tagger"
 MIN_SLICE = 64  # texts, below which a second thread gains nothing

@@ -29,7 +29,7 @@ from seqloom.text.alphabet import END
 from seqloom.text.batching import prediction_batches
 from seqloom.text.codec import Codec, Segment
 from seqloom.text.ragged import Ids, Ragged
-from seqloom.training.hardware import among_cores
+from seqloom.training.cores import among_cores
 from seqloom.validation import validated
 
 KIND = "translator"

@@ -10,7 +10,7 @@ from seqloom.parameters import ClassifierParameters
 from seqloom.storage.arrays import NamedArrays
 from seqloom.text.features import Vocabulary
 from seqloom.training.classification import TrainingData
-from seqloom.training.hardware import thread_count
+from seqloom.training.cores import thread_count
 
 # The pull towards the expected weights, which keeps a few validation rows from misleading.
 _PULL = 20.0

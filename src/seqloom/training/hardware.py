@@ -1,9 +1,7 @@
 """The choice of device, precision and thread count."""
 
-import ctypes
 import os
-import platform
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -13,13 +11,10 @@ from torch import nn
 
 from seqloom.errors import SeqloomError
 from seqloom.parameters import LoopParameters
-from seqloom.threads import Item, Result, in_order
+from seqloom.training.cores import thread_count
 
 # Below this many weights in matrix products, casting costs more than bf16 saves.
 _MIN_BF16_WEIGHTS = 1_000_000
-_MAX_WORKERS = 4  # more would only wait for Python's lock
-_MAX_SLICE = 8192
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -84,52 +79,6 @@ def naming_the_remedy(remedy: str) -> Iterator[None]:
         if is_typed or any(sign in str(error) for sign in signs):
             raise SeqloomError(f"Out of memory. {remedy}") from None
         raise
-
-
-@contextmanager
-def thread_count(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-@contextmanager
-def single_threaded_workers() -> Iterator[int]:
-    """How many threads to share work among, each with one torch thread.
-
-    That overlaps Python's work with torch's, and unlike torch's own threads it does not stall
-    when another program wants a core.
-    """
-    workers = min(torch.get_num_threads(), _MAX_WORKERS)
-    with thread_count(1):
-        yield workers
-
-
-def among_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """`map`, on `single_threaded_workers`. One item keeps all of torch's threads."""
-    if len(items) < 2 or torch.get_num_threads() == 1:
-        return map(function, items)
-    with single_threaded_workers() as workers:
-        return iter(list(in_order(function, items, workers)))
-
-
-def slices(items: list[Item], least: int) -> list[list[Item]]:
-    """Of about equal size, and as many for each worker. Under `least` items, none gains."""
-    workers = min(torch.get_num_threads(), _MAX_WORKERS)
-    count = workers * max(1, -(-len(items) // (workers * _MAX_SLICE)))
-    size = max(least, -(-len(items) // count))
-    return [items[start : start + size] for start in range(0, len(items), size)]
-
-
-def keep_freed_memory() -> None:
-    """Have glibc reuse large blocks. Handing them back costs page faults at every step."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # its maximum
-        mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
 def choose_device(wanted: str) -> str:

@@ -16,12 +16,8 @@ from seqloom.parameters import LoopParameters
 from seqloom.storage.arrays import NamedArrays
 from seqloom.storage.checkpoint import Checkpoint
 from seqloom.training import group
-from seqloom.training.hardware import (
-    Hardware,
-    choose_hardware,
-    keep_freed_memory,
-    naming_the_remedy,
-)
+from seqloom.training.cores import keep_freed_memory
+from seqloom.training.hardware import Hardware, choose_hardware, naming_the_remedy
 from seqloom.training.run import Run
 from seqloom.training.task import Task
 

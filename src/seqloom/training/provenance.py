@@ -24,7 +24,7 @@ def manifest(
     data_digest: str,
     checkpoint: Checkpoint,
     weights: int,
-    libraries: Iterable[str] = ("torch", "sentencepiece"),
+    libraries: Iterable[str],
 ) -> dict[str, Any]:
     versions = {name: version(name) for name in (*_LIBRARIES, *libraries)}
     return {

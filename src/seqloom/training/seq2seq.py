@@ -59,16 +59,16 @@ class Seq2SeqTask:
         self.model = build_model(settled.model, codec)
         if data.vectors is not None:
             start_from_vectors(self.model.embedding, torch.from_numpy(data.vectors))
-        self._shape, self._settings, self._data = settled.model, settled.train, data
+        self.shape, self._settings, self.data = settled.model, settled.train, data
 
     @cached_property
     def fingerprint(self) -> str:
         sizes = {"embedding": list(self.model.embedding.shape), "outputs": self.model.outputs}
-        return Arrays(self._shape.model_dump() | sizes, self._data.to_arrays()).digest()
+        return Arrays(self.shape.model_dump() | sizes, self.data.to_arrays()).digest()
 
     def batches(self, rng: np.random.Generator) -> list[Ids]:
         """An epoch has each source once, with one of its translations: users ask once too."""
-        return self._batches(self._data.train, rng)
+        return self._batches(self.data.train, rng)
 
     def optimisers(self, dtype: torch.dtype) -> list[Optimizer]:
         embedding, decay = self.model.embedding, self._settings.weight_decay
@@ -82,16 +82,16 @@ class Seq2SeqTask:
     def measure(self, rows: Ids, progress: float) -> dict[str, Tensor]:
         first, final = self._settings.teacher_forcing, self._settings.final_teacher_forcing
         ratio = first if final is None else first + (final - first) * progress
-        return self._means(self._data.train, [rows], ratio)
+        return self._means(self.data.train, [rows], ratio)
 
     def weight(self, rows: Ids) -> float:
-        return int(self._data.train.targets.lengths[rows].sum())
+        return int(self.data.train.targets.lengths[rows].sum())
 
     def padded(self, rows: Ids) -> tuple[Ids, Ids] | None:
         """Sources and targets of one length. Spare rows repeat a source, and have no target."""
-        settings, pairs = self._settings, self._data.train
+        settings, pairs = self._settings, self.data.train
         is_forced = settings.teacher_forcing == 1 and settings.final_teacher_forcing in (None, 1)
-        if not (settings.cuda_graphs and is_forced and self._shape.architecture == "transformer"):
+        if not (settings.cuda_graphs and is_forced and self.shape.architecture == "transformer"):
             return None
         sources, targets = pairs.sources.take(rows), pairs.targets.take(rows)
         length = usual_size(max(sources.lengths.max(), targets.lengths.max()))
@@ -119,7 +119,7 @@ class Seq2SeqTask:
     @torch.no_grad()
     def validate(self) -> dict[str, float]:
         self.model.eval()
-        pairs = self._data.validation
+        pairs = self.data.validation
         means = self._means(pairs, self._batches(pairs, np.random.default_rng(0)), ratio=1)
         return {name: float(mean) for name, mean in means.items()}
 

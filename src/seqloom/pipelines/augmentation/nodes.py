@@ -23,7 +23,7 @@ from seqloom.storage.bundle import Bundle
 from seqloom.storage.translation_cache import TranslationCache
 from seqloom.text.corpus import require_learnable
 from seqloom.text.variants import count_dropped, kept
-from seqloom.training.hardware import keep_freed_memory
+from seqloom.training.cores import keep_freed_memory
 from seqloom.training.provenance import describe_source
 
 logger = logging.getLogger(__name__)

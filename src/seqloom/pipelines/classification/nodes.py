@@ -1,6 +1,5 @@
 """Each node adapts catalog datasets to one call into the package."""
 
-import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -12,16 +11,14 @@ from seqloom.inference import classifier_evaluation
 from seqloom.inference.classifier import TextClassifier
 from seqloom.models.language_model import fit_language_models
 from seqloom.models.memory import remember
-from seqloom.models.weights import count_weights
 from seqloom.parameters import ClassificationParameters
-from seqloom.pipelines.checks import require_finished, scoring_device, to_score
 from seqloom.pipelines.continuing import (
-    first_weights,
     require_same_shape,
     with_history,
     with_start,
     without_learned,
 )
+from seqloom.pipelines.fitting import Fitting, Scored, scored
 from seqloom.pipelines.labelled.nodes import settings_of
 from seqloom.pipelines.lineage import lineage
 from seqloom.storage.arrays import Arrays, under
@@ -31,12 +28,9 @@ from seqloom.text.corpus import require_learnable, texts_and_labels
 from seqloom.text.features import Vocabulary
 from seqloom.text.segmenting.tags import Entry
 from seqloom.text.split import TRAIN, VALIDATION
-from seqloom.training import loop, provenance
+from seqloom.training import provenance
 from seqloom.training.calibration import build_ensemble
 from seqloom.training.classification import ClassificationTask, Examples, TrainingData
-from seqloom.training.run import fingerprint
-
-logger = logging.getLogger(__name__)
 
 
 def build_vocabulary(
@@ -92,16 +86,16 @@ def train_network(
     previous: Checkpoint | None,
     parameters: ClassificationParameters,
 ) -> Iterator[Checkpoint]:
-    """Kedro saves each checkpoint as it is yielded."""
     lineage(features, vocabulary, **settings_of(parameters))
     data, known = TrainingData.from_arrays(features.arrays), Vocabulary.from_stored(*vocabulary)
-    yield from loop.train(
-        partial(ClassificationTask, parameters.model, parameters.train, known, data),
-        parameters.train,
-        parameters.seed,
-        previous,
-        first_weights(vocabulary),
-    )
+    yield from _fitting(data, vocabulary, known, parameters).checkpoints(previous)
+
+
+def _fitting(
+    data: TrainingData, vocabulary: Arrays, known: Vocabulary, parameters: ClassificationParameters
+) -> Fitting[ClassificationTask]:
+    build = partial(ClassificationTask, parameters.model, parameters.train, known, data)
+    return Fitting(build, parameters, parameters.train, vocabulary)
 
 
 def calibrate(
@@ -115,20 +109,16 @@ def calibrate(
     lineage(language_models, features, stored_vocabulary, rows, **settings_of(parameters))
     model, vocabulary = parameters.model, Vocabulary.from_stored(*stored_vocabulary)
     data = TrainingData.from_arrays(features.arrays)
-    task = ClassificationTask(model, parameters.train, vocabulary, data)
-    start = first_weights(stored_vocabulary)
-    require_finished(checkpoint, fingerprint(task, parameters.train, parameters.seed, start))
+    # The model is scored against the corpus alone, so variants stay out of its hash.
+    corpus = rows[~rows["is_variant"]] if "is_variant" in rows else rows
+    libraries = provenance.FOR_CHINESE if vocabulary.words else ["torch"]
+    fitting = _fitting(data, stored_vocabulary, vocabulary, parameters)
+    _, manifest = fitting.finished(checkpoint, corpus, libraries)
     ensemble = build_ensemble(
         model, vocabulary, data, checkpoint.best_weights, language_models.arrays
     )
     texts, _ = texts_and_labels(rows, TRAIN)
     memory = remember(texts, data.train.labels) if model.remember_texts else {}
-    # The model is scored against the corpus alone, so variants stay out of its hash.
-    digest = provenance.digest_rows(rows[~rows["is_variant"]] if "is_variant" in rows else rows)
-    libraries = provenance.FOR_CHINESE if vocabulary.words else ["torch"]
-    manifest = provenance.manifest(
-        parameters, digest, checkpoint, count_weights(task.model), libraries
-    )
     if augmented := rows.attrs.get("augmented"):
         manifest["data"]["augmented"] = augmented
     classifier = TextClassifier(parameters.normalise, model, vocabulary, ensemble, memory, manifest)
@@ -149,17 +139,9 @@ def train_at_once(
     return calibrate(last, counts, features, vocabulary, rows, parameters)
 
 
-def evaluate(
-    bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    summary, rows = to_score(bundle, rows, dropped)
-    scores, predictions = classifier_evaluation.evaluate(
-        TextClassifier.from_bundle(bundle, scoring_device(bundle)), rows
-    )
-    logger.info(
-        "  test accuracy %(accuracy).3f, macro-F1 %(macro_f1).3f, top 3 %(top3).3f", scores["test"]
-    )
-    return summary | scores, predictions
+def evaluate(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> Scored:
+    headline = "accuracy {accuracy:.3f}, macro-F1 {macro_f1:.3f}, top 3 {top3:.3f}"
+    return scored(classifier_evaluation.evaluate, headline, bundle, rows, dropped)
 
 
 def write_report(metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd.DataFrame) -> str:

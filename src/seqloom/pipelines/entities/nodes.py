@@ -1,6 +1,5 @@
 """Each node adapts catalog datasets to one call into the package."""
 
-import logging
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -10,16 +9,14 @@ import pandas as pd
 from seqloom.errors import SeqloomError
 from seqloom.inference import tagger_evaluation
 from seqloom.inference.tagger import EntityTagger
-from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import TaggerParameters
-from seqloom.pipelines.checks import require_finished, scoring_device, to_score
 from seqloom.pipelines.continuing import (
-    first_weights,
     require_same_shape,
     with_history,
     with_start,
     without_learned,
 )
+from seqloom.pipelines.fitting import Fitting, Scored, scored
 from seqloom.pipelines.lineage import SOURCE_KEYS, dictionary_digest, lineage, stage_settings
 from seqloom.storage.arrays import Arrays, under
 from seqloom.storage.bundle import Bundle
@@ -29,12 +26,8 @@ from seqloom.text.character_features import TaggerVocabulary
 from seqloom.text.normalise import plain_characters
 from seqloom.text.segmenting.tags import Entry
 from seqloom.text.split import TRAIN, VALIDATION
-from seqloom.training import loop, provenance
-from seqloom.training.hardware import keep_freed_memory
-from seqloom.training.run import fingerprint
+from seqloom.training import provenance
 from seqloom.training.tagging import TaggedPieces, TaggingData, TaggingTask, settle
-
-logger = logging.getLogger(__name__)
 
 _STAGES = {"source": set(SOURCE_KEYS), "split": {"split"}, "start": {"start_from"}}
 
@@ -97,21 +90,17 @@ def encode_features(rows: pd.DataFrame, stored_vocabulary: Arrays) -> Arrays:
 def train_network(
     features: Arrays, vocabulary: Arrays, previous: Checkpoint | None, parameters: TaggerParameters
 ) -> Iterator[Checkpoint]:
-    """Kedro saves each checkpoint as it is yielded."""
     lineage(features, vocabulary, **_settings(parameters))
-    data, known = (
-        TaggingData.from_arrays(features.arrays),
-        TaggerVocabulary.from_stored(*vocabulary),
-    )
+    known = TaggerVocabulary.from_stored(*vocabulary)
+    yield from _fitting(features, vocabulary, known, parameters).checkpoints(previous)
+
+
+def _fitting(
+    features: Arrays, vocabulary: Arrays, known: TaggerVocabulary, parameters: TaggerParameters
+) -> Fitting[TaggingTask]:
+    data = TaggingData.from_arrays(features.arrays)
     settled = settle(parameters, data)
-    keep_freed_memory()
-    yield from loop.train(
-        partial(TaggingTask, settled, known, data),
-        settled.train,
-        settled.seed,
-        previous,
-        first_weights(vocabulary),
-    )
+    return Fitting(partial(TaggingTask, settled, known, data), settled, settled.train, vocabulary)
 
 
 def package(
@@ -122,32 +111,16 @@ def package(
     parameters: TaggerParameters,
 ) -> Bundle:
     lineage(features, vocabulary, rows, **_settings(parameters))
-    data, known = (
-        TaggingData.from_arrays(features.arrays),
-        TaggerVocabulary.from_stored(*vocabulary),
-    )
-    settled = settle(parameters, data)
-    task = TaggingTask(settled, known, data)
-    start = first_weights(vocabulary)
-    require_finished(checkpoint, fingerprint(task, settled.train, settled.seed, start))
-    set_weights(task.model, checkpoint.best_weights)
-    digest, weights = provenance.digest_rows(rows), count_weights(task.model)
-    manifest = provenance.manifest(settled, digest, checkpoint, weights, provenance.FOR_CHINESE)
-    tagger = EntityTagger(settled.model, known, task.model, manifest)
+    known = TaggerVocabulary.from_stored(*vocabulary)
+    fitting = _fitting(features, vocabulary, known, parameters)
+    task, manifest = fitting.finished(checkpoint, rows, provenance.FOR_CHINESE)
+    tagger = EntityTagger(parameters.model, known, task.model, manifest)
     return with_history(tagger.to_bundle(), vocabulary, rows)
 
 
-def evaluate(
-    bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    summary, rows = to_score(bundle, rows, dropped)
-    scores, predictions = tagger_evaluation.evaluate(
-        EntityTagger.from_bundle(bundle, scoring_device(bundle)), rows
-    )
-    logger.info(
-        "  test F1 %(f1).3f, precision %(precision).3f, recall %(recall).3f", scores["test"]
-    )
-    return summary | scores, predictions
+def evaluate(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> Scored:
+    headline = "F1 {f1:.3f}, precision {precision:.3f}, recall {recall:.3f}"
+    return scored(tagger_evaluation.evaluate, headline, bundle, rows, dropped)
 
 
 def write_report(metrics: dict[str, Any], predictions: pd.DataFrame, dropped: pd.DataFrame) -> str:

@@ -3,6 +3,7 @@
 from kedro.pipeline import Node, Pipeline
 
 from seqloom.pipelines.entities import nodes
+from seqloom.pipelines.fitting import reporting_stage, training_stage
 
 PARAMETERS = "params:entities"
 
@@ -22,34 +23,9 @@ def create_pipeline() -> Pipeline:
             nodes.encode_features, ["split_rows", "vocabulary"], "features", name="encode_features"
         ),
     ]
-    training = [
-        Node(
-            nodes.train_network,
-            ["features", "vocabulary", "previous_checkpoint", PARAMETERS],
-            "checkpoint",
-            name="train",
-        ),
-        Node(
-            nodes.package,
-            ["checkpoint", "features", "vocabulary", "split_rows", PARAMETERS],
-            "model",
-            name="package",
-        ),
+    stages = [
+        Pipeline(preparing, tags="prepare"),
+        training_stage(nodes.train_network, nodes.package, PARAMETERS),
+        reporting_stage(nodes.evaluate, nodes.write_report),
     ]
-    reporting = [
-        Node(
-            nodes.evaluate,
-            ["model", "split_rows", "dropped_rows"],
-            ["metrics", "predictions"],
-            name="evaluate",
-        ),
-        Node(
-            nodes.write_report,
-            ["metrics", "predictions", "dropped_rows"],
-            "report",
-            name="write_report",
-        ),
-    ]
-    stages = {"prepare": preparing, "train": training, "report": reporting}
-    tagged = [Pipeline(stage, tags=tag) for tag, stage in stages.items()]
-    return Pipeline(tagged, namespace="entities", parameters=PARAMETERS)
+    return Pipeline(stages, namespace="entities", parameters=PARAMETERS)

@@ -1,6 +1,5 @@
 """Each node adapts catalog datasets to one call into the package."""
 
-import logging
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
@@ -11,17 +10,15 @@ import pandas as pd
 from seqloom.inference import translator_evaluation
 from seqloom.inference.translator import Translator
 from seqloom.inference.word_vectors import WordVectors
-from seqloom.models.weights import count_weights, set_weights
 from seqloom.parameters import Seq2SeqParameters
-from seqloom.pipelines.checks import require_finished, scoring_device, to_score
 from seqloom.pipelines.continuing import (
-    first_weights,
     origin_of,
     require_same_shape,
     with_history,
     with_start,
     without_learned,
 )
+from seqloom.pipelines.fitting import Fitting, Scored, scored
 from seqloom.pipelines.lineage import SOURCE_KEYS, lineage, stage_settings
 from seqloom.storage.arrays import Arrays, under
 from seqloom.storage.bundle import Bundle
@@ -29,13 +26,9 @@ from seqloom.storage.checkpoint import Checkpoint
 from seqloom.text.codec import Codec
 from seqloom.text.parallel import clean_pairs, pairs_in, split_pairs
 from seqloom.text.split import TRAIN, VALIDATION
-from seqloom.training import loop, provenance
-from seqloom.training.hardware import keep_freed_memory
+from seqloom.training import provenance
 from seqloom.training.pairs import PairData, prepare, prepare_for
-from seqloom.training.run import fingerprint
 from seqloom.training.seq2seq import Seq2SeqTask, settle
-
-logger = logging.getLogger(__name__)
 
 
 def keep_pairs_as_read(source: pd.DataFrame, parameters: Seq2SeqParameters) -> pd.DataFrame:
@@ -91,18 +84,16 @@ def tokenise(
 def train_network(
     features: Arrays, vocabulary: Arrays, previous: Checkpoint | None, parameters: Seq2SeqParameters
 ) -> Iterator[Checkpoint]:
-    """Kedro saves each checkpoint as it is yielded."""
     lineage(features, vocabulary, **_settings(parameters))
+    yield from _fitting(features, vocabulary, parameters).checkpoints(previous)
+
+
+def _fitting(
+    features: Arrays, vocabulary: Arrays, parameters: Seq2SeqParameters
+) -> Fitting[Seq2SeqTask]:
     data, codec = PairData.from_arrays(features.arrays), Codec.from_stored(*vocabulary)
     settled = settle(parameters, data)
-    keep_freed_memory()
-    yield from loop.train(
-        partial(Seq2SeqTask, settled, codec, data),
-        settled.train,
-        settled.seed,
-        previous,
-        first_weights(vocabulary),
-    )
+    return Fitting(partial(Seq2SeqTask, settled, codec, data), settled, settled.train, vocabulary)
 
 
 def package(
@@ -113,21 +104,13 @@ def package(
     parameters: Seq2SeqParameters,
 ) -> Bundle:
     lineage(features, vocabulary, rows, **_settings(parameters))
-    data, codec = PairData.from_arrays(features.arrays), Codec.from_stored(*vocabulary)
-    settled = settle(parameters, data)
-    task = Seq2SeqTask(settled, codec, data)
-    start = first_weights(vocabulary)
-    require_finished(checkpoint, fingerprint(task, settled.train, settled.seed, start))
-    set_weights(task.model, checkpoint.best_weights)
-    digest = provenance.digest_rows(rows)
-    manifest = provenance.manifest(settled, digest, checkpoint, count_weights(task.model))
+    fitting = _fitting(features, vocabulary, parameters)
+    task, manifest = fitting.finished(checkpoint, rows, ("torch", "sentencepiece"))
     if origin := features.document.get("word_vectors"):
         manifest["word_vectors"] = origin
-    manifest["training"] |= {
-        "pairs": len(data.train.groups),
-        "epoch_tokens": data.train.epoch_tokens,
-    }
-    translator = Translator(codec, settled.model, task.model, settled.search, manifest)
+    pairs, codec = task.data.train, Codec.from_stored(*vocabulary)
+    manifest["training"] |= {"pairs": len(pairs.groups), "epoch_tokens": pairs.epoch_tokens}
+    translator = Translator(codec, task.shape, task.model, parameters.search, manifest)
     return with_history(translator.to_bundle(), vocabulary, rows)
 
 
@@ -139,17 +122,9 @@ def train_at_once(pairs: pd.DataFrame, parameters: Seq2SeqParameters) -> Bundle:
     return package(last, features, vocabulary, rows, parameters)
 
 
-def evaluate(
-    bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    summary, rows = to_score(bundle, rows, dropped)
-    scores, translations = translator_evaluation.evaluate(
-        Translator.from_bundle(bundle, scoring_device(bundle)), rows
-    )
-    logger.info(
-        "  test BLEU %(bleu).1f, chrF %(chrf).1f, exact match %(exact_match).4f", scores["test"]
-    )
-    return summary | scores, translations
+def evaluate(bundle: Bundle, rows: pd.DataFrame, dropped: pd.DataFrame) -> Scored:
+    headline = "BLEU {bleu:.1f}, chrF {chrf:.1f}, exact match {exact_match:.4f}"
+    return scored(translator_evaluation.evaluate, headline, bundle, rows, dropped)
 
 
 def write_report(metrics: dict[str, Any], translations: pd.DataFrame, dropped: pd.DataFrame) -> str:

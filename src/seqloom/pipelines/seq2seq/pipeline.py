@@ -2,6 +2,7 @@
 
 from kedro.pipeline import Node, Pipeline
 
+from seqloom.pipelines.fitting import reporting_stage, training_stage
 from seqloom.pipelines.seq2seq import nodes
 
 
@@ -29,37 +30,11 @@ def preparing(parameters: str, first_step: str, start_model: str | None = None) 
 
 
 def training(parameters: str) -> Pipeline:
-    return Pipeline(
-        [
-            Node(
-                nodes.train_network,
-                ["features", "vocabulary", "previous_checkpoint", parameters],
-                "checkpoint",
-                name="train",
-            ),
-            Node(
-                nodes.package,
-                ["checkpoint", "features", "vocabulary", "split_rows", parameters],
-                "model",
-                name="package",
-            ),
-        ],
-        tags="train",
-    )
-
-
-def reporting() -> Pipeline:
-    results = ["metrics", "predictions"]
-    return Pipeline(
-        [
-            Node(nodes.evaluate, ["model", "split_rows", "dropped_rows"], results, name="evaluate"),
-            Node(nodes.write_report, [*results, "dropped_rows"], "report", name="write_report"),
-        ],
-        tags="report",
-    )
+    return training_stage(nodes.train_network, nodes.package, parameters)
 
 
 def whole_task(name: str, first_step: str, start_model: str | None = None) -> Pipeline:
     parameters = f"params:{name}"
-    stages = preparing(parameters, first_step, start_model) + training(parameters) + reporting()
+    stages = preparing(parameters, first_step, start_model) + training(parameters)
+    stages += reporting_stage(nodes.evaluate, nodes.write_report)
     return Pipeline(stages, namespace=name, parameters=parameters)
