@@ -97,6 +97,16 @@ def test_own_data_under_its_own_name_with_markup_kept_as_text(project):
     assert "<script" not in report and "<img src=x" not in report
 
 
+def test_the_parallel_runner_in_another_data_folder_from_a_subfolder(
+    project, classifier, monkeypatch
+):
+    monkeypatch.setenv("SEQLOOM_DATA", "elsewhere")
+    command(project / "conf", "seqloom", "run", "--env=sample", "--runner=ParallelRunner")
+    monkeypatch.chdir(project)
+    assert seqloom.load("names", "sample").manifest["sha256"] == classifier.manifest["sha256"]
+    assert (project / "elsewhere/sample/06_models").is_dir() and not [*project.glob("data/*")]
+
+
 @pytest.mark.filterwarnings("ignore:.*register_new_resolver")
 def test_the_three_cells_in_one_run(project, monkeypatch):
     options = ["--pipeline=names_cells", "--params=names.train.epochs=1", "--runner=ThreadRunner"]
