@@ -123,7 +123,7 @@ def serving(folder, *options):
             while not (found := re.search(r"http://\S+(?=/ )", log())):
                 assert process.is_alive(), log()
                 time.sleep(0.05)
-            yield SimpleNamespace(url=found[0], log=log, folder=folder)
+            yield SimpleNamespace(url=found[0], log=log, folder=folder, process=process)
         finally:
             process.terminate()
             process.join()

@@ -41,7 +41,7 @@ def tiny(kind, random=True, **train):
         return partial(task, settled, vocabulary, data), settled.train
     codec, data = _pairs()
     shape = {"width": 16, "encoder_layers": 1, "decoder_layers": 1, "feed_forward": 16}
-    shape |= {"architecture": kind, "dropout": dropout}
+    shape |= {"architecture": kind, "dropout": dropout, "decoder_layers": 1 + (kind == "lstm")}
     settled = seq2seq.settle(parameters(shape, train, "translation"), data)
     return partial(seq2seq.Seq2SeqTask, settled, codec, data), settled.train
 

@@ -44,7 +44,7 @@ translation:
     attention_weights: soft # soft, or hard by argmax or by sample
 
   train:
-    epochs: null # null: as many as make 12 million tokens, from 1 to 20
+    epochs: null # null: as many as make 10 million tokens, from 1 to 20
     batch_tokens: 3500 # at most: a small corpus gets smaller batches
     learning_rate: 0.012 # at its peak
     warmup: 0.05 # the share of the steps that lead up to the peak

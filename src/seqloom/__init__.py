@@ -10,6 +10,7 @@ from seqloom.errors import SeqloomError
 if TYPE_CHECKING:
     from os import PathLike
 
+    from seqloom import features
     from seqloom.inference.classifier import TextClassifier
     from seqloom.inference.loading import Model
     from seqloom.inference.segmentation import Segmenter
@@ -24,6 +25,7 @@ __all__ = [
     "TextClassifier",
     "Translator",
     "WordVectors",
+    "features",
     "load",
 ]
 _MODULES = {
@@ -36,8 +38,10 @@ _MODULES = {
 
 if not TYPE_CHECKING:  # which would let any misspelt name pass
 
-    def __getattr__(name: str) -> type:
+    def __getattr__(name: str) -> object:
         """`import seqloom` pays for neither torch nor numba."""
+        if name == "features":
+            return import_module("seqloom.features")
         if name not in _MODULES:
             raise AttributeError(f"module 'seqloom' has no attribute {name!r}")
         return getattr(import_module(f"seqloom.inference.{_MODULES[name]}"), name)

@@ -131,3 +131,7 @@ def test_bundles_of_format_1_answer_as_they_did(name):
     assert [each["translations"][0]["score"] for each in results] == pytest.approx(
         [each["translations"][0]["score"] for each in expected], abs=1e-3
     )
+
+
+def test_attention_takes_several_texts(translator):
+    assert translator.attention(["Hello.", None]) == [translator.attention("Hello."), []]

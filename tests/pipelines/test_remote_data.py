@@ -3,6 +3,8 @@
 import json
 import logging
 import uuid
+from itertools import product
+from unittest.mock import Mock
 
 import fsspec
 import numpy as np
@@ -11,10 +13,12 @@ from moto.server import ThreadedMotoServer
 from support import FIXTURES, SAMPLE, command
 
 import seqloom
+from seqloom.datasets import CheckpointDataset, source
 from seqloom.errors import SeqloomError
 from seqloom.storage import atomic
 from seqloom.storage.bundle import read_bundle, versions, write_bundle
 from seqloom.storage.places import local_copy, place
+from seqloom.storage.results import retire_results
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +76,27 @@ def test_a_bundle_cut_off_at_any_file_is_not_a_version(bucket, monkeypatch, stop
         write_bundle(folder / "2", bundle)
     (latest,) = versions(folder)
     np.testing.assert_equal(read_bundle(latest).weights, bundle.weights)
+
+
+def test_a_passing_network_error_loses_no_checkpoint_and_no_report(store, bucket, monkeypatch):
+    store.put_file(str(FIXTURES / "checkpoint_format_1.safetensors"), f"{bucket}/checkpoint")
+    store.pipe({f"{bucket}/r/metrics.json": b'{"version": "1"}', f"{bucket}/r/report.html": b"<p>"})
+    for failing in ("get_file", "info"):
+        with monkeypatch.context() as patch:
+            patch.setattr(place(bucket).fs, failing, Mock(side_effect=ConnectionError("reset")))
+            with pytest.raises(Exception, match="Cannot reach"):
+                CheckpointDataset(f"{bucket}/checkpoint", optional=True).load()
+            with pytest.raises(SeqloomError, match="Cannot reach"):
+                retire_results(place(f"{bucket}/r"))
+    retire_results(place(f"{bucket}/r"))
+    assert store.cat(f"{bucket}/r/versions/1/report.html") == b"<p>"
+
+
+def test_a_scoring_set_that_cannot_be_had_is_left_out(bucket, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "fetch", Mock(side_effect=SeqloomError("offline")))
+    download = {"url": "unused", "sha256": "", "size": 1}
+    for folder, wanted in product((bucket, tmp_path), (None, download)):
+        assert source.ScoringSetDataset(f"{folder}/set.txt", download=wanted).load() is None
 
 
 def test_a_copy_follows_its_original(store, bucket):

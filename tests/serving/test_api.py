@@ -1,6 +1,9 @@
 import json
+import os
 import shutil
+import signal
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -53,8 +56,8 @@ def test_clients_at_once_each_get_their_own_answers(server, classifier):
     ("path", "body", "status", "says"),
     [
         ("classify", {"model": "reviews"}, 404, "seqloom run --pipeline=reviews"),
-        ("classify", {"model": str(FIXTURES / "classifier_format_1")}, 404, "for this: names"),
-        ("classify", {"model": "../06_models/names"}, 404, "for this: names"),
+        ("classify", {"model": str(FIXTURES / "classifier_format_1")}, 404, "from: names"),
+        ("classify", {"model": "../06_models/names"}, 404, "from: names"),
         ("classify", {"model": "dates"}, 422, "dates is a translator"),
         ("classify", {"priors": {"Klingon": 1}}, 422, "no label 'Klingon'"),
         ("classify", {"tops": 1}, 422, "tops: Extra"),
@@ -63,7 +66,9 @@ def test_clients_at_once_each_get_their_own_answers(server, classifier):
         ("classify", {"texts": ["a"] * (limits.MAX_TEXTS + 1)}, 422, "at most 10000 items"),
         ("classify", {"texts": ["a" * (limits.MAX_CHARACTERS + 1)]}, 422, "at most 20000"),
         ("classify", {"texts": ["a" * 5000] * 1000}, 413, "Too Large"),
-        ("translate", {"texts": ["Hello there. " * 100], "beam": 5000}, 413, "lower beam"),
+        ("translate", {"texts": ["Hello there. " * 100] * 20, "beam": 100}, 413, "One request"),
+        ("translate", {"texts": ["Hello there. " * 200], "beam": 100}, 413, "One text"),
+        ("translate", {"n_best": 3000}, 422, "n_best"),
         ("translate", {"search": "greedy", "n_best": 2}, 422, "Greedy"),
         ("vectors/neighbours", {"texts": ["king"] * 1000, "top": 9000}, 413, "top"),
         ("segment", {"userdict": "/etc/hostname"}, 422, "userdict: Input should be a valid list"),
@@ -121,13 +126,27 @@ def test_a_new_model_is_found_and_a_damaged_one_harms_no_other(tmp_path):
         listing = requests.get(f"{server.url}/v1/models").json()
         assert [each["name"] for each in listing["models"]] == ["names"]
         assert server.log().count("Not serving broken") == 1
+        assert "cannot be opened" in post(server, "classify", model="broken", texts=[]).text
+        shutil.copytree(models / "names/1", models / "broken/1", dirs_exist_ok=True)
+        assert post(server, "classify", model="broken", texts=["Kim"]).ok
+
+
+def test_ctrl_c_answers_what_is_under_way_and_ends_quietly(server):
+    texts = [f"Where is the church of number {n}? " * 5 for n in range(100)]
+    with serving(server.folder, "--model=translation") as own, ThreadPoolExecutor() as pool:
+        asked = [pool.submit(post, own, "translate", texts=texts, n_best=n) for n in range(90, 96)]
+        time.sleep(0.5)
+        os.kill(own.process.pid, signal.SIGINT)
+        own.process.join(60)
+        assert own.process.exitcode == 0 and "Traceback" not in own.log()
+        assert {each.result().status_code for each in asked} <= {200, 503}
 
 
 def test_only_chosen_models_are_served(server):
     options = ["--model=dates@1", f"--model=shop={FIXTURES / 'classifier_format_1'}"]
-    with serving(server.folder, *options, "--allow-host=proxy.example") as chosen:
+    with serving(server.folder, *options, "--allow-host=proxy.example:8443") as chosen:
         listing = requests.get(f"{chosen.url}/v1/models", headers={"Host": "proxy.example"}).json()
-        assert [each["name"] for each in listing["models"]] == ["dates@1", "shop"]
+        assert [each["name"] for each in listing["models"]] == ["dates", "shop"]
         assert post(chosen, "classify", texts=["Kim"]).status_code == 404
 
 

@@ -144,4 +144,4 @@ def test_asking_for_a_missing_gpu_is_one_error(tmp_path):
     options = ["--env=gpu", f"--params=names.source={SAMPLE}"]
     assert "no such device" in command(tmp_path, "seqloom", "run", *options, check=False).stderr
     with pytest.raises(SeqloomError, match="no such device"):
-        seqloom.load(FIXTURES / "classifier_format_1", device="cuda").classify("Kim")
+        seqloom.load(FIXTURES / "classifier_format_1", device="cuda")

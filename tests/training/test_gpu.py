@@ -15,6 +15,7 @@ from seqloom.storage.arrays import to_safetensors
 from seqloom.training.hardware import choose_hardware
 from seqloom.training.loop import train
 from seqloom.training.run import Run
+from seqloom.training.seq2seq import Seq2SeqTask
 
 pytestmark = pytest.mark.gpu
 
@@ -60,6 +61,18 @@ def test_no_step_waits_for_the_gpu(kind):
             assert any(steps)
         finally:
             torch.cuda.set_sync_debug_mode("default")
+
+
+def test_training_goes_on_after_a_graph_fails(monkeypatch, caplog):
+    measure = Seq2SeqTask.measure_padded
+
+    def waiting(task, *inputs):
+        figures = measure(task, *inputs)
+        figures["loss"].item()
+        return figures
+
+    monkeypatch.setattr(Seq2SeqTask, "measure_padded", waiting)
+    assert run("transformer")[-1].finished and "cuda_graphs=false" in caplog.text
 
 
 def test_two_processes_learn_as_one():

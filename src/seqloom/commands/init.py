@@ -54,4 +54,6 @@ def init(folder: Path) -> None:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(content, encoding="utf-8")
         (folder / "data").mkdir(exist_ok=True)
-    click.echo(f"Made {folder}. In it, try: seqloom run --pipeline=names --env=sample", err=True)
+    click.echo(
+        f"Made {folder.resolve()}. In it, try: seqloom run --pipeline=names --env=sample", err=True
+    )

@@ -8,14 +8,13 @@ import click
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import choosing_env, printing_json
 from seqloom.commands.run import run_pipeline
-from seqloom.layout import REPRODUCING, SAMPLE_ENV
+from seqloom.layout import REPRODUCING, SAMPLE_ENV, is_address
 from seqloom.storage.atomic import remove
 from seqloom.storage.places import data_folder, models_folder, stand_in
 
 if TYPE_CHECKING:
     from seqloom.storage.bundle import Bundle
 
-_MOVED = click.Path(exists=True, resolve_path=True)
 _MEANINGS = {
     "data.sha256": "input: the rows or text of the source, or their split",
     "data.augmented.sha256": "input: the augmented variants",
@@ -23,14 +22,28 @@ _MEANINGS = {
 }
 
 
+def _moved(path: str) -> str:
+    local = click.Path(exists=True, resolve_path=True)
+    return path if is_address(path) else str(local.convert(path, None, None))
+
+
 @click.command()
 @click.argument("model")
 @choosing_env
-@click.option("--source", type=_MOVED, help="Where the model's source lies now, if it has moved.")
-@click.option("--validation-source", type=_MOVED, help="The same for its own validation rows.")
-@click.option("--test-source", type=_MOVED, help="The same for its own test rows.")
-@click.option("--userdict", type=_MOVED, help="The same for its user dictionary.")
-@click.option("--augmented", type=_MOVED, help="The same for its augmented.parquet.")
+@click.option(
+    "--source",
+    type=_moved,
+    metavar="PATH",
+    help="Where the model's source lies now, if it has moved.",
+)
+@click.option(
+    "--validation-source", type=_moved, metavar="PATH", help="The same for its own validation rows."
+)
+@click.option("--test-source", type=_moved, metavar="PATH", help="The same for its own test rows.")
+@click.option("--userdict", type=_moved, metavar="PATH", help="The same for its user dictionary.")
+@click.option(
+    "--augmented", type=_moved, metavar="PATH", help="The same for its augmented.parquet."
+)
 @printing_json
 def reproduce(model: str, env: str | None, as_json: bool, **moved: str | None) -> None:
     """Train MODEL again from its manifest, and say whether the weights are the same.

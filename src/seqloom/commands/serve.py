@@ -2,8 +2,10 @@
 
 import logging
 import os
+import re
 import socket
 import sys
+from contextlib import suppress
 from ipaddress import ip_address
 
 import click
@@ -44,7 +46,8 @@ def serve(
         address, port = listener.getsockname()[:2]
         shown = f"[{address}]" if ":" in address else address
         is_open = not (allow_host or ip_address(address).is_loopback)
-        hosts = ["*"] if is_open else [shown, host, "localhost", *allow_host]
+        others = [re.sub(r":\d+$", "", name) for name in allow_host]  # ports are not compared
+        hosts = ["*"] if is_open else [shown, host, "localhost", *others]
         keep_freed_memory()
         with thread_count(1):  # the models share the cores among them
             models = ServedModels(chosen, env)
@@ -59,7 +62,8 @@ def serve(
             sys.setswitchinterval(0.0005)  # how long a busy model keeps Python from the others
             names = ", ".join(each["name"] for each in models.about()) or "no trained model yet"
             click.echo(f"Serving at http://{shown}:{port}/ ({names})", err=True)
-            uvicorn.Server(settings).run([listener])
+            with suppress(KeyboardInterrupt):  # it is how a server is meant to end
+                uvicorn.Server(settings).run([listener])
 
 
 def _bound(host: str, port: int) -> socket.socket:

@@ -15,7 +15,7 @@ from seqloom.storage.arrays import Arrays, read_arrays, write_arrays
 from seqloom.storage.atomic import remove_drafts, write_atomically
 from seqloom.storage.bundle import read_manifest, versions
 from seqloom.storage.checkpoint import Checkpoint
-from seqloom.storage.places import local_copy, place
+from seqloom.storage.places import UnreachableError, is_there, local_copy, place
 from seqloom.storage.results import retire_results
 from seqloom.storage.spool import Producer, Spool, read_spool, summary_path, write_spool
 from seqloom.validation import Section
@@ -42,7 +42,7 @@ class FileDataset(AbstractDataset[Saved, Loaded], Generic[Saved, Loaded]):
         remove_drafts(self._path)
 
     def _exists(self) -> bool:
-        return self._path.exists()
+        return is_there(self._path)
 
     def _written(self) -> Path:
         if not self._exists():
@@ -155,7 +155,7 @@ class CheckpointDataset(FileDataset[Checkpoint, Checkpoint | None]):
             checkpoint = Checkpoint.from_stored(read_arrays(self._written()))
             return None if self._optional and self._is_spent(checkpoint) else checkpoint
         except SeqloomError as error:
-            if not self._optional:
+            if not self._optional or isinstance(error, UnreachableError):
                 raise
             if self._exists():
                 logger.warning("Training from scratch. %s", error)

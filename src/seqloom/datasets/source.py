@@ -51,6 +51,9 @@ class _SourceDataset(FileDataset[None, Loaded]):
         self._offline_advice = offline_advice
 
     def load(self) -> Loaded:
+        return self._read(self._fetched())
+
+    def _fetched(self) -> Path:
         is_local = not is_address(self._path)
         path = local_copy(self._path) if is_local or self._exists() else stand_in(self._path)
         if self._remote:
@@ -60,7 +63,7 @@ class _SourceDataset(FileDataset[None, Loaded]):
                 shutil.copyfile(path, draft)
         if not is_local and not self._exists():
             raise SeqloomError(f"Cannot read {self._path}: No such file or directory.")
-        return self._read(path)
+        return path
 
     @abstractmethod
     def _read(self, path: Path) -> Loaded:
@@ -141,13 +144,13 @@ class ScoringSetDataset(_SourceDataset[Path | None]):
 
     def load(self) -> Path | None:
         try:
-            return super().load()
+            return self._read(self._fetched()) if self._remote or self._exists() else None
         except SeqloomError as error:
             logger.warning("%s\nThe report goes without that score.", error)
             return None
 
     def _read(self, path: Path) -> Path | None:
-        return path if path.exists() else None
+        return path
 
 
 class DatesSourceDataset(PairsSourceDataset):

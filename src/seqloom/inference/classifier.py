@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
+from itertools import chain
 from typing import Any, NotRequired, Self, cast, overload
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
 from seqloom.errors import SeqloomError
-from seqloom.inference.placement import Placement
+from seqloom.inference.placement import Placement, is_large
 from seqloom.inference.priors import Priors, log_priors
 from seqloom.inference.texts import building_results, chunks, is_one_text
 from seqloom.models.classifier import ClassifierNetwork
@@ -28,7 +29,6 @@ from seqloom.training.cores import among_cores, slices
 KIND = "classifier"
 UNSEEN_SCRIPT = "letters that the model never saw"
 _MIN_SLICE = 512  # texts, below which a second thread gains nothing
-_GPU_CHARACTERS = 50_000  # in one call
 
 
 class LabelProbability(TypedDict):
@@ -55,10 +55,10 @@ class TextClassifier:
     memory: Memory
     manifest: dict[str, Any] = field(default_factory=dict)
     device: str | None = None
+    _placement: Placement[ClassifierNetwork] = field(init=False, compare=False)
 
-    @cached_property
-    def _placement(self) -> Placement[ClassifierNetwork]:
-        return Placement(self.ensemble.network, self.device)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_placement", Placement(self.ensemble.network, self.device))
 
     def __repr__(self) -> str:
         name, version = self.manifest.get("name"), self.manifest.get("version")
@@ -98,16 +98,20 @@ class TextClassifier:
         if is_one_text(texts):
             return self.classify([cast(str, texts)], top, priors)[0]
         if not isinstance(top, int | np.integer) or top < 1:
-            raise SeqloomError(f"top must be 1 or more, not {top}.")
-        answer = partial(self._classify, top=top, priors=priors)
-        parts = (among_cores(answer, slices(chunk, _MIN_SLICE)) for chunk in chunks(texts))
-        with building_results():
-            return [result for each in parts for part in each for result in part]
+            raise SeqloomError(f"top must be a number from 1 up, not {top!r}.")
+        results: list[Classification] = []
+        for chunk in chunks(texts):
+            answer = partial(self._classify, top=top, priors=priors, is_large=is_large(chunk))
+            with building_results():
+                results += chain(*among_cores(answer, slices(chunk, _MIN_SLICE)))
+        return results
 
-    def _classify(self, texts: list[str], top: int, priors: Priors | None) -> list[Classification]:
+    def _classify(
+        self, texts: list[str], top: int, priors: Priors | None, is_large: bool
+    ) -> list[Classification]:
         labels = self.vocabulary.labels
         results: list[Classification] = []
-        scores, reasons = self._scores(texts, priors)
+        scores, reasons = self._scores(texts, priors, is_large)
         best = scores.topk(min(top, int(scores[0].isfinite().sum()))).indices
         probabilities = scores.softmax(dim=1).gather(1, best).double().round(decimals=6)
         for text, reason, ids, values in zip(
@@ -128,11 +132,13 @@ class TextClassifier:
         """[texts, labels], in the order of `labels`. A text with no answer gets all zeros."""
         parts = [np.zeros((0, len(self.labels)), dtype=np.float32)]
         for chunk in chunks([cast(str, texts)] if is_one_text(texts) else texts):
-            scores, reasons = self._scores(chunk, priors)
+            scores, reasons = self._scores(chunk, priors, is_large(chunk))
             parts.append(scores.softmax(dim=1).numpy() * np.array([[not r] for r in reasons]))
         return np.concatenate(parts)
 
-    def _scores(self, texts: list[str], priors: Priors | None) -> tuple[torch.Tensor, list[str]]:
+    def _scores(
+        self, texts: list[str], priors: Priors | None, is_large: bool
+    ) -> tuple[torch.Tensor, list[str]]:
         """[texts, labels] log-probabilities up to a constant, and why any text has no answer."""
         checked = [normalise_or_refuse(text, self.normalisation) for text in texts]
         clean, reasons = [text for text, _ in checked], [reason for _, reason in checked]
@@ -143,7 +149,7 @@ class TextClassifier:
         log_shares = self.ensemble.log_shares
         own = None if priors is None else log_priors(priors, self.labels, log_shares)
         features = self.vocabulary.encode(clean)
-        with self._placement.network(sum(map(len, clean)) >= _GPU_CHARACTERS) as network:
+        with self._placement.network(is_large) as network:
             members = self.ensemble.member_scores(features, network)
         scores = self.ensemble.combine(members, features, own)
         favour_listed(scores, clean, self.memory, log_shares)

@@ -10,12 +10,17 @@ from typing import Generic, TypeVar
 import torch
 from torch import nn
 
-from seqloom.errors import SeqloomError, did_you_mean
+from seqloom.errors import SeqloomError
 from seqloom.training.hardware import choose_device, naming_the_remedy
 
 Network = TypeVar("Network", bound=nn.Module)
 DEVICE_VARIABLE = "SEQLOOM_DEVICE"
 _DEVICES = ("auto", "cpu", "cuda", "mps")
+_GPU_CHARACTERS = 10_000
+
+
+def is_large(texts: list[str]) -> bool:
+    return sum(map(len, texts)) >= _GPU_CHARACTERS
 
 
 class Placement(Generic[Network]):
@@ -25,8 +30,7 @@ class Placement(Generic[Network]):
         self._network = network
         self._wanted = (device or os.environ.get(DEVICE_VARIABLE) or "auto").lower()
         if self._wanted not in _DEVICES:
-            advice = did_you_mean(self._wanted, _DEVICES)
-            raise SeqloomError(f"There is no device {self._wanted!r}. {advice}")
+            raise SeqloomError(f"The device must be auto, cpu, cuda or mps, not {self._wanted!r}.")
         if self._wanted != "auto":
             choose_device(self._wanted)
 

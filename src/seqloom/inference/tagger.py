@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import partial
 from itertools import chain
 from typing import Any, Self, cast, overload
 
@@ -11,7 +11,7 @@ import torch
 from typing_extensions import TypedDict
 
 from seqloom.decoding.viterbi import best_tags
-from seqloom.inference.placement import Placement
+from seqloom.inference.placement import Placement, is_large
 from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.tagger import TaggerNetwork
 from seqloom.models.weights import get_weights, set_weights
@@ -26,7 +26,6 @@ from seqloom.training.cores import among_cores, slices
 
 KIND = "tagger"
 MIN_SLICE = 64  # texts, below which a second thread gains nothing
-_GPU_CHARACTERS = 20_000  # in one call
 
 
 class Entity(TypedDict):
@@ -50,10 +49,10 @@ class EntityTagger:
     network: TaggerNetwork
     manifest: dict[str, Any] = field(default_factory=dict)
     device: str | None = None
+    _placement: Placement[TaggerNetwork] = field(init=False, compare=False)
 
-    @cached_property
-    def _placement(self) -> Placement[TaggerNetwork]:
-        return Placement(self.network, self.device)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_placement", Placement(self.network, self.device))
 
     def __repr__(self) -> str:
         name, version = self.manifest.get("name"), self.manifest.get("version")
@@ -82,15 +81,17 @@ class EntityTagger:
                 ],
             }
             for chunk in chunks(texts)
-            for text, spans in zip(
-                chunk, chain(*among_cores(self._spans, slices(chunk, MIN_SLICE))), strict=True
-            )
+            for text, spans in zip(chunk, self._spans(chunk), strict=True)
         ]
 
-    def _spans(self, texts: list[str]) -> list[list[Span]]:
+    def _spans(self, texts: list[str]) -> Iterable[list[Span]]:
+        find = partial(self._slice_spans, is_large=is_large(texts))
+        return chain(*among_cores(find, slices(texts, MIN_SLICE)))
+
+    def _slice_spans(self, texts: list[str], is_large: bool) -> list[list[Span]]:
         plain = [plain_characters(text) for text in texts]
         lengths = np.array([len(text) for text in plain], np.int64)
-        with self._placement.network(bool(lengths.sum() >= _GPU_CHARACTERS)) as network:
+        with self._placement.network(is_large) as network:
             scores = network.predict(self.vocabulary.encode(plain), lengths)
         # No entity crosses the end of a line, or has a space at either end.
         points, tags = code_points("".join(plain)), np.arange(scores.shape[1])

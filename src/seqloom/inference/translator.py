@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain
 from typing import Any, NotRequired, Self, Unpack, cast, overload
 
@@ -78,10 +77,10 @@ class Translator:
     defaults: SearchParameters
     manifest: dict[str, Any] = field(default_factory=dict)
     device: str | None = None
+    _placement: Placement[Seq2Seq] = field(init=False, compare=False)
 
-    @cached_property
-    def _placement(self) -> Placement[Seq2Seq]:
-        return Placement(self.model, self.device)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_placement", Placement(self.model, self.device))
 
     def __repr__(self) -> str:
         name, version = self.manifest.get("name"), self.manifest.get("version")
@@ -181,11 +180,22 @@ class Translator:
             batches = list(prediction_batches(encoded.lengths, size, batch_size))
             return dict(chain.from_iterable(among_cores(outcomes, batches)))
 
-    def attention(self, text: str) -> list[Alignment]:
+    @overload
+    def attention(self, text: str) -> list[Alignment]: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def attention(self, text: Iterable[str]) -> list[list[Alignment]]: ...
+
+    def attention(self, text: str | Iterable[str]) -> list[Alignment] | list[list[Alignment]]:
         """Where the model looks as it writes its best translation, for each sentence of a text.
 
-        Empty for a model with no attention.
+        Empty for a model with no attention. Several texts give a list of those.
         """
+        texts = chunks([cast(str, text)] if is_one_text(text) else text)
+        found = [self._attention(each) for chunk in texts for each in chunk]
+        return found[0] if is_one_text(text) else found
+
+    def _attention(self, text: str) -> list[Alignment]:
         segments = [segment for segment in self.codec.segments(text) if segment.ids]
         outcomes = self.search_ids([segment.ids for segment in segments], self.defaults)
         found = [self._alignment(s, outcomes[s.ids].hypotheses[0]) for s in segments]

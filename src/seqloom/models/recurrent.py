@@ -1,5 +1,8 @@
 """The recurrent encoder."""
 
+from contextlib import ExitStack
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -14,6 +17,19 @@ CELLS: dict[Cell, type[nn.RNN | nn.LSTM | nn.GRU]] = {
     "lstm": nn.LSTM,
     "gru": nn.GRU,
 }
+
+
+def recur(cell: nn.Module, inputs: Tensor, hidden: tuple[Tensor, ...] = ()) -> tuple[Tensor, Any]:
+    """Call an RNN, LSTM or GRU, from zeros or from its `hidden` states."""
+    with ExitStack() as settings:
+        if inputs.is_cuda:
+            # Autocast gives cuDNN fp16 whatever was asked for, in which small gradients vanish.
+            settings.enter_context(torch.autocast("cuda", enabled=False))
+            inputs, hidden = inputs.float(), tuple(each.float() for each in hidden)
+            if cell.training and cell.dropout:  # cuDNN's has a state that no checkpoint holds
+                settings.enter_context(torch.backends.cudnn.flags(enabled=False))
+        states, last = cell(inputs, hidden[0] if len(hidden) == 1 else hidden or None)
+    return states, last
 
 
 class RecurrentEncoder(nn.Module):
@@ -63,8 +79,9 @@ class RecurrentEncoder(nn.Module):
         for depth, ahead in enumerate(self.ahead):
             if depth:
                 inputs = self.dropout(inputs)
-            states = ahead(inputs)[0]
+            states = recur(ahead, inputs)[0]
             if self.back:
-                states = torch.cat([states, reverse(self.back[depth](reverse(inputs))[0])], dim=-1)
+                back = recur(self.back[depth], reverse(inputs))[0]
+                states = torch.cat([states, reverse(back)], dim=-1)
             inputs = states
         return inputs

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from seqloom.models.attention import Attention
 from seqloom.models.dropout import Dropout
-from seqloom.models.recurrent import CELLS, RecurrentEncoder
+from seqloom.models.recurrent import CELLS, RecurrentEncoder, recur
 from seqloom.models.seq2seq import Seq2Seq, State
 from seqloom.parameters import Cell, Seq2SeqModelParameters
 from seqloom.text.ragged import PAD
@@ -78,7 +78,7 @@ class RecurrentSeq2Seq(Seq2Seq):
         """[rows, time] -> the top layer's states, and for the location score also the inputs."""
         embedded = self.dropout(self.embed(inputs.T))
         hidden = tuple(tensor.transpose(0, 1).contiguous() for tensor in cache)
-        states, last = self.decoder(embedded, hidden if len(hidden) == 2 else hidden[0])
+        states, last = recur(self.decoder, embedded, hidden)
         if self.attention and self.attention.score == "location":
             states = torch.cat([states, embedded], dim=-1)
         cache = tuple(tensor.transpose(0, 1) for tensor in (last if len(hidden) == 2 else [last]))

@@ -101,6 +101,8 @@ def _endpoint(kind: type[Question], models: ServedModels) -> Callable[..., Await
             results = await _while_connected(request, lane.ask(question))
         except HTTPException:
             raise
+        except asyncio.CancelledError:
+            raise HTTPException(503, "The server is stopping.") from None
         except SeqloomError as error:
             raise HTTPException(422, str(error)) from None
         except Exception as error:
@@ -117,10 +119,12 @@ def _endpoint(kind: type[Question], models: ServedModels) -> Callable[..., Await
 
 async def _while_connected(request: Request, answering: Awaitable[Result]) -> Result:
     task = asyncio.ensure_future(answering)
-    while not (await asyncio.wait([task], timeout=_WATCH_AFTER))[0]:
-        if await request.is_disconnected():
-            task.cancel()
-            raise HTTPException(400, "The client has gone.")
+    try:
+        while not (await asyncio.wait([task], timeout=_WATCH_AFTER))[0]:
+            if await request.is_disconnected():
+                raise HTTPException(400, "The client has gone.")
+    finally:
+        task.cancel()
     return task.result()
 
 

@@ -52,12 +52,16 @@ class Lane:
 
     async def ask(self, question: Question) -> list[object]:
         work = question.work(self.model)
-        if (total := sum(work)) > limits.MAX_WORK:
-            raise HTTPException(
-                413,
-                f"This is {total / limits.MAX_WORK:.1f} times the work that one request may take. "
-                "Send less text at a time, or lower beam, n_best, budget or top.",
-            )
+        for what, amount, limit in [
+            ("request", sum(work), limits.MAX_WORK),
+            ("text", max(work, default=0), limits.MAX_TEXT_WORK),
+        ]:
+            if amount > limit:
+                raise HTTPException(
+                    413,
+                    f"One {what} may take {limit:,} units of work, and this takes {amount:,.0f}. "
+                    "Send less at a time, or lower beam, n_best, budget or top.",
+                )
         if self._unanswered >= limits.MAX_WAITING:
             raise _busy(f"{limits.MAX_WAITING} requests are waiting for this model.")
         if not work:

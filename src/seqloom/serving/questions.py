@@ -13,8 +13,8 @@ from seqloom.inference.segmentation import Segmentation, Segmenter
 from seqloom.inference.tagger import EntityTagger, Tagged
 from seqloom.inference.translator import Attention, Translated, Translator
 from seqloom.inference.word_vectors import MAX_TOP, WordVectors
-from seqloom.parameters import MAX_BEAM, MAX_BUDGET, AnyCase, Search
-from seqloom.serving.limits import MAX_CHARACTERS, MAX_DICTIONARY_LINES, MAX_TEXTS
+from seqloom.parameters import MAX_BUDGET, AnyCase, Search
+from seqloom.serving.limits import MAX_BEAM, MAX_CHARACTERS, MAX_DICTIONARY_LINES, MAX_TEXTS
 from seqloom.text.segmenting.tags import Mode
 from seqloom.validation import Section
 

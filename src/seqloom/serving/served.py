@@ -1,7 +1,8 @@
-"""The models that are served. A request picks one by its name, and never reaches the disk."""
+"""The models that are served. A request picks one by its name, which is never used as a path."""
 
 import asyncio
 import logging
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,13 +12,15 @@ from typing_extensions import TypedDict
 
 from seqloom.errors import SeqloomError
 from seqloom.inference.loading import KINDS, PIPELINE_KINDS, as_model, bundle_in
-from seqloom.layout import REPRODUCING
+from seqloom.layout import REPRODUCING, is_address
 from seqloom.serving.lane import Lane
 from seqloom.serving.questions import QUESTIONS, SEGMENTER, Question
 from seqloom.storage.bundle import versions
-from seqloom.storage.places import models_folder
+from seqloom.storage.places import UnreachableError, models_folder
 
 logger = logging.getLogger(__name__)
+
+_REMOTE_PAUSE = 5  # seconds between listings of a remote folder
 
 
 class ServedModel(TypedDict):
@@ -48,8 +51,8 @@ class ServedModels:
     def __init__(self, chosen: Sequence[str], env: str | None) -> None:
         self._folder, self._env, self._serves_all = models_folder(env), env, not chosen
         self._loaded: dict[str, _Loaded] = {}
-        self._damaged: set[Path] = set()
-        self._looking = asyncio.Lock()
+        self._damaged: dict[str, object] = {}  # by name: the state of its files then
+        self._looking, self._looked = asyncio.Lock(), time.monotonic()
         self._segmenting = Lane(None)
         _warm_up(SEGMENTER, None)
         for choice in chosen:
@@ -82,37 +85,53 @@ class ServedModels:
         return [
             {"name": name, "kind": kind, "command": command.format(name)}
             for name, kind in PIPELINE_KINDS.items()
-            if self._serves_all and name not in self._loaded
+            if self._serves_all and name not in self._loaded | self._damaged
         ]
 
     def _advice(self, question: Question) -> str:
+        if question.model in self._damaged:
+            return f"{question.model} cannot be opened. The server's log says why."
         for each in self._untrained():
             if each["name"] == question.model:
                 return f"{question.model} is not trained yet. Train it with: {each['command']}"
         names = [each["name"] for each in self.about() if each["kind"] == question.kind]
-        return f"No model of that name is served. Those for this: {', '.join(names) or 'none'}."
+        if not names:
+            return "No model of this kind is served."
+        return f"No model of that name is served. Choose from: {', '.join(names)}."
 
     async def _look_again(self) -> None:
         async with self._looking:
-            await asyncio.to_thread(self._load_new)
+            if is_address(self._folder) and time.monotonic() < self._looked + _REMOTE_PAUSE:
+                return
+            self._looked = time.monotonic()
+            try:
+                await asyncio.to_thread(self._load_new)
+            except Exception as error:  # the models that are loaded go on answering
+                logger.warning("Cannot look for new models: %s", error)
 
     def _load_new(self) -> None:
         """A name that is served keeps its version, so that answers do not change unannounced."""
         for folder in sorted(self._folder.glob("*")) if self._serves_all else ():
             if folder.name in self._loaded or folder.name == REPRODUCING:
                 continue
-            for latest in set(versions(folder)[-1:]) - self._damaged:
+            for latest in versions(folder)[-1:]:
+                files = sorted(
+                    (str(f), f.stat().st_size, f.stat().st_mtime) for f in latest.iterdir()
+                )
                 try:
-                    self._load(latest, folder.name)
+                    if self._damaged.get(folder.name) != files:
+                        self._load(latest, folder.name)
+                except UnreachableError:
+                    raise
                 except SeqloomError as error:
-                    self._damaged.add(latest)
+                    self._damaged[folder.name] = files
                     logger.warning("Not serving %s. %s", folder.name, error)
 
     def _load(self, model: str | Path, name: str | None) -> None:
         bundle = bundle_in(self._folder, model, None)
         manifest = bundle.manifest
-        is_name = isinstance(model, str) and (self._folder / model.partition("@")[0]).is_dir()
-        name = name or (str(model) if is_name and "/" not in str(model) else manifest["name"])
+        stem = str(model).partition("@")[0]
+        name = name or (stem if Path(stem).name == stem and stem != ".." else manifest["name"])
         if name in self._loaded:
             raise SeqloomError(f"Two models are called {name!r}. Use --model OTHER_NAME={model}.")
         loaded = as_model(bundle)

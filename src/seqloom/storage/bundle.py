@@ -84,7 +84,7 @@ def refusing_damage(where: object) -> Iterator[None]:
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     with refusing_damage(folder):
-        manifest = dict(json.loads((folder / MANIFEST).read_bytes()))
+        manifest = dict(json.loads(local_copy(folder / MANIFEST).read_bytes()))
         if manifest["format_version"] > FORMAT_VERSION:
             raise SeqloomError(
                 f"The bundle {folder} has format {manifest['format_version']}, and this release "

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +13,10 @@ from seqloom.errors import SeqloomError
 from seqloom.layout import SAMPLE_ENV, data_address, is_address, project_folder
 
 _OWN_ENVS = (SAMPLE_ENV, "gpu", "base", "local")
+
+
+class UnreachableError(SeqloomError):
+    """It says nothing of what is stored there, so it is no reason to replace or drop anything."""
 
 
 def place(address: str | os.PathLike[str]) -> Path:
@@ -55,10 +59,20 @@ def reaching(address: object) -> Iterator[None]:
         yield
     except ImportError as error:
         extra = " Install seqloom[s3]." * str(address).startswith("s3")
-        raise SeqloomError(f"Cannot reach {address}: {error}.{extra}") from None
+        raise UnreachableError(f"Cannot reach {address}: {error}.{extra}") from None
     except Exception as error:
         cause = "No such bucket, folder or file" if isinstance(error, FileNotFoundError) else error
-        raise SeqloomError(f"Cannot reach {address}: {cause}") from None
+        raise UnreachableError(f"Cannot reach {address}: {cause}") from None
+
+
+def is_there(path: Path) -> bool:
+    """Unlike a remote path's `exists`, which takes any error for a no."""
+    if not is_address(path):
+        return path.exists()
+    remote: Any = path
+    with reaching(path), suppress(FileNotFoundError):
+        return bool(remote.fs.info(remote.path))
+    return False
 
 
 def stand_in(path: Path) -> Path:

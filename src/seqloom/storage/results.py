@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from seqloom.storage.atomic import move
+from seqloom.storage.places import is_there, local_copy
 
 METRICS, REPORT = "metrics.json", "report.html"
 
@@ -17,7 +18,7 @@ def retire_results(folder: Path) -> None:
     """Before a new model or new metrics arrive, so that no stop leaves them by an older report."""
     version = _read(folder / METRICS).get("version")
     for path in (folder / REPORT, folder / METRICS):
-        if version and path.exists():
+        if version and is_there(path):
             kept = folder / "versions" / Path(str(version)).name
             kept.mkdir(parents=True, exist_ok=True)
             move(path, kept / path.name)
@@ -34,6 +35,6 @@ def metrics_of(bundle_folder: Path) -> dict[str, Any]:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError):
+        return dict(json.loads(local_copy(path).read_bytes())) if is_there(path) else {}
+    except (FileNotFoundError, ValueError, TypeError):
         return {}

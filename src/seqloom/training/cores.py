@@ -1,13 +1,17 @@
 """Using the processor's cores and memory well."""
 
 import ctypes
+import os
 import platform
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 
-from seqloom.threads import Item, Result, in_order
+from seqloom.threads import Item, Result, stop_if_interrupted
 
 _MAX_WORKERS = 4  # more would only wait for Python's lock
 _MAX_SLICE = 8192
@@ -37,11 +41,31 @@ def single_threaded_workers() -> Iterator[int]:
 
 
 def among_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """`map`, on `single_threaded_workers`. One item keeps all of torch's threads."""
+    """`map`, on workers with one torch thread each. One item keeps all of torch's threads."""
     if len(items) < 2 or torch.get_num_threads() == 1:
         return map(function, items)
-    with single_threaded_workers() as workers:
-        return iter(list(in_order(function, items, workers)))
+    pool = _pool(min(torch.get_num_threads(), _MAX_WORKERS), os.getpid())
+
+    def call(item: Item) -> Result:
+        stop_if_interrupted()
+        return function(item)
+
+    return iter(list(pool.map(call, items)))
+
+
+@cache
+def _pool(workers: int, process: int) -> ThreadPoolExecutor:
+    """Made once in a process, as a thread's torch count also becomes that of every new thread."""
+    pool, all_started = ThreadPoolExecutor(workers), threading.Barrier(workers)
+
+    def start(_: int) -> None:
+        torch.get_num_threads()  # its first call takes up the default, over any count set before
+        torch.set_num_threads(1)
+        all_started.wait()
+
+    with thread_count(torch.get_num_threads()):
+        list(pool.map(start, range(workers)))
+    return pool
 
 
 def slices(items: list[Item], least: int) -> list[list[Item]]:

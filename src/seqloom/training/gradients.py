@@ -9,6 +9,7 @@ from torch import distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from seqloom.text.ragged import Ids
+from seqloom.training.group import gradient_group
 from seqloom.training.hardware import Hardware
 from seqloom.training.task import Figures, Task
 
@@ -30,8 +31,11 @@ def plain_gradients(task: Task, hardware: Hardware) -> Gradients:
 def shared_gradients(task: Task, hardware: Hardware, seed: int) -> Gradients:
     """Those of the whole batch, of which each process measures its part."""
     rank, size = distributed.get_rank(), distributed.get_world_size()
+    group = gradient_group(hardware.device)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # renamed in torch 2.13
-        model = DistributedDataParallel(_Measuring(task), broadcast_buffers=False)
+        model = DistributedDataParallel(
+            _Measuring(task), broadcast_buffers=False, process_group=group
+        )
 
     def compute(rows: Ids, progress: float) -> Figures:
         # Each process needs random numbers of its own, and only the first one's are ever saved.
@@ -45,7 +49,7 @@ def shared_gradients(task: Task, hardware: Hardware, seed: int) -> Gradients:
         model.zero_grad()
         (figures["loss"] * (share * size)).backward()  # the processes' gradients are averaged
         means = torch.stack([value.detach().float() for value in figures.values()]) * share
-        distributed.all_reduce(means)
+        distributed.all_reduce(means, group=group)
         return dict(zip(figures, means, strict=True))
 
     # After its first step it regroups the gradients, which changes how their sums round. That

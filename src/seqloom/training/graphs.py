@@ -38,8 +38,15 @@ class Recorder:
             step()  # libraries set themselves up for each stream, which cannot be recorded
         torch.cuda.current_stream().wait_stream(self._stream)
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, self._pool, self._stream):
-            figures = step()
+        generator = torch.cuda.default_generators[torch.cuda.current_device()]
+        untouched = generator.clone_state()
+        # A capture that fails leaves its stream current, and the generator in the midst of it.
+        try:
+            with torch.cuda.stream(self._stream), torch.cuda.graph(graph, self._pool, self._stream):
+                figures = step()
+        except RuntimeError:
+            generator.graphsafe_set_state(untouched)
+            raise
         return graph.replay, figures
 
 

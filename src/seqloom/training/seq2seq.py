@@ -23,7 +23,7 @@ from seqloom.training.output_loss import output_loss
 from seqloom.training.pairs import EncodedPairs, PairData
 
 # What parameters that are left null become: see `settle`.
-_TOKENS_TO_TRAIN_ON, _MAX_EPOCHS = 12_000_000, 20
+_TOKENS_TO_TRAIN_ON, _MAX_EPOCHS = 10_000_000, 20
 _DROPOUT_BY_TOKENS = {100_000: 0.25, 1_000_000: 0.1}
 # A small corpus gets smaller batches, so that the same epochs still give it enough steps.
 _MIN_STEPS_PER_EPOCH, _MIN_BATCH_TOKENS = 100, 256

@@ -3,6 +3,8 @@
 import { alternatives, bars, element, heading, heatMap, note, passage, tokens } from "./views.js";
 
 const TYPING_PAUSE = 150; // milliseconds
+// For the models whose input is unlike that of their section's usual one.
+const EXAMPLES = { dates: "99-04-26", reviews: "房间很干净，早餐也不错" };
 
 async function request(path, options) {
   const response = await fetch(`v1/${path}`, options).catch(() => {
@@ -66,6 +68,7 @@ function connect(section) {
   const form = section.querySelector("form");
   const result = section.querySelector(".result");
   const { text, model } = form.elements;
+  const usualExample = text.placeholder;
   let latest, pause;
 
   async function show() {
@@ -88,8 +91,13 @@ function connect(section) {
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    text.value ||= text.placeholder;
+    if (!text.value.trim()) text.value = text.placeholder;
     show();
+  });
+  model.addEventListener("change", () => {
+    const example = EXAMPLES[model.value] ?? usualExample;
+    if (text.value === text.placeholder) text.value = example;
+    text.placeholder = example;
   });
   form.addEventListener("input", () => {
     clearTimeout(pause);
@@ -104,6 +112,7 @@ function offerModels(section, { models, untrained }) {
   const names = models.filter((each) => each.kind === kind).map((each) => each.name);
   const chosen = select.value || usual;
   select.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+  select.dispatchEvent(new Event("change"));
   select.parentElement.hidden = !names.length;
   form.hidden = !names.length && section.id !== "chinese"; // segmenting needs no model
   const advice = untrained
