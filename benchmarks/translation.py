@@ -78,26 +78,6 @@ def beside_eole(folder):
     return {"BLEU": scores["bleu"], "chrF": scores["chrf"], "training, s": seconds}, theirs, own
 
 
-def interfaces(folder):
-    held_out = pd.read_parquet(folder / "data/07_model_output/translation/predictions.parquet")
-    texts = held_out["text"].sample(frac=1, random_state=0).tolist()
-    model, rows = seqloom.load(folder / "data/06_models/translation"), []
-    for label, text, search in [
-        ("1 sentence", texts[0], "beam"),
-        (f"{len(texts):,} lines", "\n".join(texts), "beam"),
-        (f"{len(texts):,} lines", "\n".join(texts), "greedy"),
-        ("the same as one line", " ".join(texts), "beam"),
-    ]:
-        (folder / "input.txt").write_text(text, encoding="utf-8")
-        words = "seqloom", "translate", f"--search={search}"
-        seconds, peak = command(folder, *words, stdin=folder / "input.txt")
-        rows.append(
-            {"through": "command", "input": label, "search": search, "s": seconds, "MB": peak}
-        )
-    one = median(timed(model.translate, text)[1] for text in texts[:100])
-    return [*rows, {"through": "Python", "input": "1 sentence", "search": "beam", "s": one}]
-
-
 def main(folder):
     runs = {run: our_run(folder, run) for run in ("default", "short")}
     eole, eole_rate, our_rate = kept(folder, "beside_eole", lambda: beside_eole(folder))
@@ -105,7 +85,6 @@ def main(folder):
     default, short = runs["default"], runs["short"]
     default["sentences/s"], eole["sentences/s"] = our_rate, eole_rate
     print_table([{"run": name} | row for name, row in (runs | {"Eole": eole}).items()])
-    print_table(kept(folder, "interfaces", lambda: interfaces(folder)))
     targets = [
         ("BLEU", default["BLEU"], "at least", 48),
         ("peak MB", default["MB"], "at most", 3000),
