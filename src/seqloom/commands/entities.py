@@ -6,7 +6,7 @@ import click
 
 from seqloom.commands.errors import plain_errors
 from seqloom.commands.options import answering, text_blocks
-from seqloom.commands.starting import meanwhile, without_scipy_linalg
+from seqloom.commands.starting import without_scipy_linalg
 
 if TYPE_CHECKING:
     from seqloom.inference.tagger import Tagged
@@ -28,13 +28,10 @@ def entities(
     with plain_errors(), without_scipy_linalg():
         bundle = load_bundle(model, env, "tagger")
 
-        from seqloom.text.segmenting.profiles import dictionary_profiles
-
-        with meanwhile(dictionary_profiles):
-            from seqloom.commands.lines import json_lines, text_line
-            from seqloom.commands.streaming import print_answers
-            from seqloom.inference.tagger import MIN_SLICE, EntityTagger
-            from seqloom.training.cores import keep_freed_memory
+        from seqloom.commands.lines import json_lines, text_line
+        from seqloom.commands.streaming import print_answers
+        from seqloom.inference.tagger import MIN_SLICE, EntityTagger
+        from seqloom.training.cores import keep_freed_memory
 
         keep_freed_memory()
         tagger = EntityTagger.from_bundle(bundle)

@@ -3,8 +3,7 @@
 import atexit
 import gc
 import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -22,20 +21,6 @@ def collect_as_usual() -> None:
     """For a process that lives on, once all is loaded. What is there now is never walked again."""
     gc.freeze()
     gc.set_threshold(*_USUAL)
-
-
-@contextmanager
-def meanwhile(work: Callable[[], object]) -> Iterator[None]:
-    """numpy's work on another core, while this one imports torch."""
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0002)  # each of its calls must win Python's lock back
-    try:
-        with ThreadPoolExecutor(1) as pool:
-            done = pool.submit(work)
-            yield
-        done.result()
-    finally:
-        sys.setswitchinterval(interval)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from seqloom.inference.texts import building_results, chunks, is_one_text
 from seqloom.models.classifier import ClassifierNetwork
 from seqloom.models.ensemble import Ensemble
 from seqloom.models.memory import Memory, favour_listed
-from seqloom.models.weights import get_weights, set_weights
+from seqloom.models.weights import get_weights, set_weights, to_be_loaded
 from seqloom.parameters import ClassifierParameters, NormaliseParameters
 from seqloom.storage.arrays import under
 from seqloom.storage.bundle import Bundle, refusing_damage
@@ -171,7 +171,7 @@ class TextClassifier:
         with refusing_damage(bundle.folder):
             settings = ClassifierParameters(**bundle.model["settings"])
             vocabulary = Vocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
-            with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay
+            with to_be_loaded():
                 ensemble = Ensemble(settings, vocabulary)
             set_weights(ensemble, under("ensemble.", bundle.weights))
             normalisation = NormaliseParameters(**bundle.model["normalise"])

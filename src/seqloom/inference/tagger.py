@@ -7,14 +7,13 @@ from itertools import chain
 from typing import Any, Self, cast, overload
 
 import numpy as np
-import torch
 from typing_extensions import TypedDict
 
 from seqloom.decoding.viterbi import best_tags
 from seqloom.inference.placement import Placement, is_large
 from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.tagger import TaggerNetwork
-from seqloom.models.weights import get_weights, set_weights
+from seqloom.models.weights import get_weights, set_weights, to_be_loaded
 from seqloom.parameters import TaggerModelParameters
 from seqloom.storage.arrays import under
 from seqloom.storage.bundle import Bundle, refusing_damage
@@ -111,7 +110,7 @@ class EntityTagger:
         with refusing_damage(bundle.folder):
             settings = TaggerModelParameters(**bundle.model["settings"])
             vocabulary = TaggerVocabulary.from_stored(bundle.model["vocabulary"], bundle.weights)
-            with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay
+            with to_be_loaded():
                 network = TaggerNetwork(settings, vocabulary)
             set_weights(network, under("network.", bundle.weights))
             return cls(settings, vocabulary, network, bundle.manifest, device)

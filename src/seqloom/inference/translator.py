@@ -20,7 +20,7 @@ from seqloom.inference.texts import chunks, is_one_text
 from seqloom.models.architectures import build_model
 from seqloom.models.devices import batch_for, to_device
 from seqloom.models.seq2seq import Seq2Seq, State, shifted
-from seqloom.models.weights import get_weights, set_weights
+from seqloom.models.weights import get_weights, set_weights, to_be_loaded
 from seqloom.parameters import MAX_BEAM, Search, SearchParameters, Seq2SeqModelParameters
 from seqloom.storage.arrays import under
 from seqloom.storage.bundle import Bundle, refusing_damage
@@ -241,7 +241,7 @@ class Translator:
         with refusing_damage(bundle.folder):
             codec = Codec.from_stored(bundle.model["codec"], bundle.weights)
             settings = Seq2SeqModelParameters(**bundle.model["settings"])
-            with torch.random.fork_rng(devices=[]):  # the caller's random numbers stay
+            with to_be_loaded():
                 model = build_model(settings, codec)
             set_weights(model, under("network.", bundle.weights))
             defaults = SearchParameters(**bundle.model["search"])

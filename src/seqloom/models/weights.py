@@ -1,8 +1,13 @@
 """A model's weights as plain arrays, and the way back."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 
 from seqloom.storage.arrays import NamedArrays
 
@@ -13,6 +18,20 @@ def get_weights(model: nn.Module) -> NamedArrays:
 
 def set_weights(model: nn.Module, weights: NamedArrays) -> None:
     model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+
+
+@contextmanager
+def to_be_loaded() -> Iterator[None]:
+    """For building a model whose weights are then set. The caller's random numbers stay."""
+    with torch.random.fork_rng(devices=[]), _WithoutNormalDraws():
+        yield
+
+
+class _WithoutNormalDraws(TorchFunctionMode):
+    """Filling the tagger's tables takes longer than loading them."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return None if func is nn.init.normal_ else func(*args, **kwargs or {})
 
 
 def count_weights(model: nn.Module) -> int:

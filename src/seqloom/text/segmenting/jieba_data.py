@@ -14,9 +14,13 @@ from seqloom.text.segmenting.tags import TAGS
 _NEVER = -3.14e100  # jieba's log-probability of what it has not seen
 
 
+def dictionary_file() -> Path:
+    return _folder() / "dict.txt"
+
+
 def dictionary() -> tuple[kernels.Points, kernels.Ints]:
     """The characters and entries for `add_words`. A line is a word, its frequency and its tag."""
-    points = code_points((_folder() / "dict.txt").read_text("utf-8").rstrip() + "\n")
+    points = code_points(dictionary_file().read_text("utf-8").rstrip() + "\n")
     word_ends, number_ends, line_ends = np.flatnonzero(points <= ord(" ")).reshape(-1, 3).T
     entries = np.zeros((len(line_ends), 5), np.int64)
     entries[1:, 0], entries[:, 1] = line_ends[:-1] + 1, word_ends

@@ -5,10 +5,13 @@ Its 100,000 names say that 斯基 is foreign and that 婷 ends a person, even if
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from seqloom.storage.arrays import NamedArrays, under
+from seqloom.storage.cache import cached_arrays
 from seqloom.text.ragged import Ids, Ragged
 from seqloom.text.segmenting import jieba_data
 from seqloom.text.segmenting.tags import TAGS
@@ -29,7 +32,14 @@ def bigram_keys(first: Ids, second: Ids) -> Ids:
 
 @cache
 def dictionary_profiles() -> tuple[Profiles, Profiles]:
-    """Of characters and of bigrams."""
+    """Of characters and of bigrams. Counting them would be a sixth of a command's time."""
+    sources = [*sorted(Path(__file__).parent.glob("*.py")), jieba_data.dictionary_file()]
+    arrays = cached_arrays("profiles", sources, _counted)
+    characters, bigrams = (Profiles(**under(kind, arrays)) for kind in ("characters.", "bigrams."))
+    return characters, bigrams
+
+
+def _counted() -> NamedArrays:
     text, entries = jieba_data.dictionary()
     starts, ends, frequencies, tags, _ = entries.T
     kinds = np.array([_KINDS.get(tag, _OTHER_KIND) for tag in TAGS])[tags]
@@ -62,10 +72,12 @@ def dictionary_profiles() -> tuple[Profiles, Profiles]:
     )
     counts = _table(rows + 1, kinds[goes_on], None, _OTHER_KIND + 1)
     by_bigram = [np.log1p(counts) / 2, np.log1p(np.bincount(rows + 1, frequencies[goes_on])) / 8]
-    return (
-        Profiles(characters, np.column_stack(by_character).astype(np.float32)),
-        Profiles(bigrams, np.column_stack(by_bigram).astype(np.float32)),
-    )
+    return {
+        "characters.keys": characters,
+        "characters.rows": np.column_stack(by_character).astype(np.float32),
+        "bigrams.keys": bigrams,
+        "bigrams.rows": np.column_stack(by_bigram).astype(np.float32),
+    }
 
 
 def _table(
