@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+# Or each of the many commands that tests start would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test gpu benchmark lock
 

@@ -16,6 +16,14 @@ _LOADED += [
     "requests",
     "matplotlib.backends.backend_svg",
     "scipy.optimize",
+    "omegaconf",
+    "dynaconf",
+    "fsspec",
+    "jinja2",
+    "rich.console",
+    "filelock",
+    "openpyxl",
+    "sentencepiece",
 ]
 CAN_FORK = sys.platform == "linux"
 
