@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock -
 # Or each of the many commands that tests start would compile its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test gpu benchmark lock
+.PHONY: demo test lint pytest gpu benchmark lock
 
 demo: .venv/installed
 	$(BIN)/seqloom run --pipeline=names --env=sample
@@ -19,10 +19,16 @@ demo: .venv/installed
 	$(BIN)/seqloom entities --env=sample 有人说鲁迅曾在北京大学任教。
 
 test: .venv/installed-dev
+	$(MAKE) --no-print-directory --jobs=2 lint pytest
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+pytest: .venv/installed-dev
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile \
+		--no-loadscope-reorder
 
 # With the Python that already has torch for CUDA, seqloom and pytest: nothing is installed.
 gpu:

@@ -19,6 +19,12 @@ with suppress(ImportError):  # the GPU's tests need pytest alone
     settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Slow files first, so that no worker is left with one at the end."""
+    slow = ("pipelines/", "test_processes", "test_notebooks", "commands/")
+    items.sort(key=lambda item: not any(part in item.path.as_posix() for part in slow))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a GPU")
