@@ -140,9 +140,9 @@ def main(kills):
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         done = list(pool.map(campaign, PIPELINES))
     harm = [each for project in done for each in project.harm] + bad_downloads(root)
-    print_table(
-        [{"pipeline": p.pipeline, **p.faults, "last runs that resumed": p.resumed} for p in done]
-    )
+    counts = sum((project.faults for project in done), Counter())
+    print_table([{"fault": name, "times": count} for name, count in counts.items()])
+    print(f"Finishing runs that resumed: {sum(project.resumed for project in done)}")
     print(*harm, sep="\n")
     shutil.rmtree(root)
     return check([("faults that did harm", len(harm), "at most", 0)])
