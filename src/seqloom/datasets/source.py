@@ -54,15 +54,15 @@ class _SourceDataset(FileDataset[None, Loaded]):
         return self._read(self._fetched())
 
     def _fetched(self) -> Path:
-        is_local = not is_address(self._path)
-        path = local_copy(self._path) if is_local or self._exists() else stand_in(self._path)
+        is_missing = is_address(self._path) and not self._exists()  # a reader reports a local one
+        if is_missing and not self._remote:
+            raise SeqloomError(f"Cannot read {self._path}: No such file or directory.")
+        path = stand_in(self._path) if is_missing else local_copy(self._path)
         if self._remote:
             fetch(self._remote, path, self._offline_advice)
-        if self._remote and not is_local and not self._exists():
+        if is_missing:
             with replacing(self._path) as draft:
                 shutil.copyfile(path, draft)
-        if not is_local and not self._exists():
-            raise SeqloomError(f"Cannot read {self._path}: No such file or directory.")
         return path
 
     @abstractmethod
@@ -169,7 +169,7 @@ class DatesSourceDataset(PairsSourceDataset):
     def _read(self, path: Path) -> pd.DataFrame:
         if not self._days:
             return super()._read(path)
-        if self._options.get("validation") or self._options.get("test"):
+        if self._given.get("validation") or self._given.get("test"):
             raise SeqloomError("With validation_source or test_source, also set dates.source.")
         pairs = enumerate(date_pairs(*map(date.fromisoformat, self._days)), start=1)
         return as_frame(((*pair, "generated", line) for line, pair in pairs), "target", "dates")

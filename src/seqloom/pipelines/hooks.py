@@ -45,9 +45,10 @@ class RunHooks:
             catalog.get(name) for name in sorted(pipeline.all_outputs()) if name in catalog
         ]
         own = [each for each in saved if isinstance(each, _Claimed)]
+        data = data_folder(run_params["env"], Path(run_params["project_path"]))
         # By file and not by model, so that Airflow can run a pipeline's branches side by side.
         for path in sorted({each.claim() for each in own}, key=str):
-            self._lock(path, data_folder(run_params["env"], Path(run_params["project_path"])))
+            self._lock(path, data)
         for dataset in own:
             dataset.remove_drafts()
 

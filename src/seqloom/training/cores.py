@@ -18,6 +18,10 @@ _MAX_SLICE = 8192
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
+def _workers() -> int:
+    return min(torch.get_num_threads(), _MAX_WORKERS)
+
+
 @contextmanager
 def thread_count(threads: int) -> Iterator[None]:
     before = torch.get_num_threads()
@@ -35,16 +39,16 @@ def single_threaded_workers() -> Iterator[int]:
     That overlaps Python's work with torch's, and unlike torch's own threads it does not stall
     when another program wants a core.
     """
-    workers = min(torch.get_num_threads(), _MAX_WORKERS)
+    workers = _workers()
     with thread_count(1):
         yield workers
 
 
 def among_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """`map`, on workers with one torch thread each. One item keeps all of torch's threads."""
-    if len(items) < 2 or torch.get_num_threads() == 1:
+    if len(items) < 2 or _workers() == 1:
         return map(function, items)
-    pool = _pool(min(torch.get_num_threads(), _MAX_WORKERS), os.getpid())
+    pool = _pool(_workers(), os.getpid())
 
     def call(item: Item) -> Result:
         stop_if_interrupted()
@@ -70,7 +74,7 @@ def _pool(workers: int, process: int) -> ThreadPoolExecutor:
 
 def slices(items: list[Item], least: int) -> list[list[Item]]:
     """Of about equal size, and as many for each worker. Under `least` items, none gains."""
-    workers = min(torch.get_num_threads(), _MAX_WORKERS)
+    workers = _workers()
     count = workers * max(1, -(-len(items) // (workers * _MAX_SLICE)))
     size = max(least, -(-len(items) // count))
     return [items[start : start + size] for start in range(0, len(items), size)]
